@@ -1,0 +1,47 @@
+"""The `agent-nod` command. Commands import what they need when they run, so `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from agent_nod.cli import bridge, motion
+from agent_nod_bridge import AgentNodError
+
+EXTRA_BY_MODULE = {
+    "matplotlib": "plot",
+    **dict.fromkeys(["hmmlearn", "joblib", "python_calamine", "scipy", "sklearn"], "train"),
+    **dict.fromkeys(["av", "cv2"], "video"),
+    **dict.fromkeys(["dask", "distributed"], "cluster"),
+    **dict.fromkeys(["defusedxml", "stomp"], "vhmsg"),
+    "pythonosc": "vmc",
+    "websockets": "web",
+}
+
+app = typer.Typer(
+    help="Make a virtual agent nod like a person.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(bridge.demo)
+app.add_typer(bridge.app, name="bridge")
+app.add_typer(motion.app, name="motion")
+
+
+def main() -> None:
+    """Run a command; a user's mistake ends it with one line instead of a traceback."""
+    logging.basicConfig(format="%(message)s")
+    for package in ("agent_nod", "agent_nod_bridge"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        app(prog_name="agent-nod")
+    except (AgentNodError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except ModuleNotFoundError as error:
+        extra = EXTRA_BY_MODULE.get((error.name or "").partition(".")[0])
+        if extra is None:
+            raise
+        extra = "video" if extra == "train" and "motion" in sys.argv[1:2] else extra
+        sys.exit(f'error: this needs an extra; in the agent-nod folder: pip install ".[{extra}]"')

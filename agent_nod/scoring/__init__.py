@@ -1,0 +1,1 @@
+"""How likely a nod is on each word."""

@@ -1,0 +1,95 @@
+"""Requests to a running server."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import zmq
+
+from agent_nod_bridge import messages
+from agent_nod_bridge.errors import ServiceError, ServiceTimeoutError
+from agent_nod_bridge.keys import connect
+from agent_nod_bridge.messages import Error, Ok, PlanMessage, Pong
+
+R = TypeVar("R", bound=messages.Reply)
+
+
+class Client:
+    """Speaks for one agent. It may start before the server, and outlives a restart.
+
+    A request that gets no reply within `timeout` seconds raises ServiceTimeoutError and is
+    never sent again. `keys` is the `client` folder that `agent-nod keys` wrote.
+    """
+
+    def __init__(
+        self,
+        endpoint: str = messages.DEFAULT_SERVER,
+        *,
+        agent: str = "default",
+        timeout: float = 5.0,
+        keys: str | Path | None = None,
+    ) -> None:
+        self.endpoint, self.agent, self.timeout, self._keys = endpoint, agent, timeout, keys
+        self._lock = threading.Lock()
+        self._socket = self._open()
+
+    def speak(self, /, text: str | None = None, **fields: Any) -> PlanMessage:
+        """Plan an utterance, or a chunk of one, and publish it. Takes the fields of `speak`."""
+        return self._ask(PlanMessage, {"type": "speak", "text": text, **fields})
+
+    plan = speak  # so that a Client can stand in for a NodPlanner
+
+    def listen(self, /, words: Sequence[Any] = (), **fields: Any) -> PlanMessage:
+        """Nod to the partner's timed words. Takes the fields of `listen`."""
+        return self._ask(PlanMessage, {"type": "listen", "words": words, **fields})
+
+    def play(self, /, id: str | None = None, at: float = 0.0, **fields: Any) -> Ok:
+        """Say that `at` seconds of an utterance's audio have been played."""
+        return self._ask(Ok, {"type": "play", "id": id, "at": at, **fields})
+
+    def cancel(self, /, id: str | None = None, **fields: Any) -> Ok:
+        """Stop one utterance or, with no `id`, all of the agent's."""
+        return self._ask(Ok, {"type": "cancel", "id": id, **fields})
+
+    def ping(self) -> Pong:
+        return self._ask(Pong, {"type": "ping"})
+
+    def request(self, fields: dict[str, Any]) -> messages.Reply:
+        """Send any request and return its reply, even if that is an error."""
+        data = messages.encode({"v": messages.VERSION, "agent": self.agent, **fields})
+        with self._lock:
+            try:
+                self._socket.send(data)
+                return messages.decode_reply(self._socket.recv())
+            except BaseException as error:
+                # A new socket, so that a late reply is not taken for the next request's.
+                self._socket.close()
+                self._socket = self._open()
+                if isinstance(error, zmq.Again):
+                    message = f"no reply from {self.endpoint} in {self.timeout:g} s"
+                    raise ServiceTimeoutError(message, "timeout") from None
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, expected: type[R], fields: dict[str, Any]) -> R:
+        reply = self.request(fields)
+        if isinstance(reply, Error):
+            raise ServiceError(reply.message, reply.code)
+        assert isinstance(reply, expected)
+        return reply
+
+    def _open(self) -> zmq.Socket[bytes]:
+        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
+        socket.rcvtimeo = round(self.timeout * 1000)
+        connect(socket, self.endpoint, self._keys)
+        return socket

@@ -1,0 +1,160 @@
+"""The wire protocol, version 1, as docs/protocol.md describes it."""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from agent_nod_bridge.errors import InputError
+from agent_nod_bridge.plan import Plan
+from agent_nod_bridge.utterance import Gain, Label, Rate, Seconds, TimedWord, Utterance
+
+VERSION = 1
+DEFAULT_SERVER = "tcp://127.0.0.1:5870"
+DEFAULT_EVENTS = "tcp://127.0.0.1:5871"
+MAX_MESSAGE_BYTES = 8 * 2**20
+
+# No "/", or one agent's topic could be a prefix of another's.
+Agent = Annotated[str, Meta(max_length=256, pattern="^[^/]+$")]
+
+T = TypeVar("T")
+
+
+class Message(Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True, tag_field="type"):
+    v: int
+
+
+class Speak(Utterance, kw_only=True, tag_field="type", tag="speak"):
+    v: int
+    agent: Agent = "default"
+    id: Label | None = None
+    hold: bool = False
+
+
+class Addressed(Message, kw_only=True):
+    agent: Agent = "default"
+    id: Label | None = None
+
+
+class Listen(Addressed, kw_only=True, tag="listen"):
+    words: list[TimedWord] = []
+    now: Seconds | None = None
+    rate: Rate = 1.0
+    gain: Gain = 1.0
+    style: Label | None = None
+    final: bool = True
+
+
+class Play(Addressed, kw_only=True, tag="play"):
+    at: Seconds = 0.0
+
+
+class Cancel(Addressed, kw_only=True, tag="cancel"):
+    pass
+
+
+class Ping(Addressed, kw_only=True, tag="ping"):
+    pass
+
+
+class Answer(Message, kw_only=True):
+    agent: str
+    id: str | None
+
+
+class PlanMessage(Plan, kw_only=True, tag_field="type", tag="plan"):
+    """The reply to `speak` and `listen` and, with `seq`, their event. Only `listen` sets `now`."""
+
+    v: int
+    agent: str
+    id: str | None
+    final: bool
+    hold: bool = False
+    now: float | None = None
+    seq: int | None = None
+
+
+class Ok(Answer, kw_only=True, tag="ok"):
+    pass
+
+
+class Pong(Answer, kw_only=True, tag="pong"):
+    run: str
+    versions: dict[str, str]
+    styles: list[str]
+    counts: dict[str, int]
+    latency_ms: dict[str, float]
+
+
+class Error(Answer, kw_only=True, tag="error"):
+    code: str
+    message: str
+
+
+class PlayEvent(Answer, kw_only=True, tag="play"):
+    at: float
+    seq: int
+
+
+class CancelEvent(Answer, kw_only=True, tag="cancel"):
+    seq: int
+
+
+class Welcome(Message, kw_only=True, tag="welcome"):
+    run: str
+
+
+Request = Speak | Listen | Play | Cancel | Ping
+Reply = PlanMessage | Ok | Pong | Error
+Event = PlanMessage | PlayEvent | CancelEvent | Welcome
+
+encode = msgspec.msgpack.Encoder().encode
+decode_reply = msgspec.msgpack.Decoder[Reply](Reply).decode
+decode_event = msgspec.msgpack.Decoder[Event](Event).decode
+_decode_request = msgspec.msgpack.Decoder[Request](Request).decode
+_UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError, OverflowError)
+
+
+class _Envelope(Struct):
+    """The fields that every version of a request shares, left undecoded."""
+
+    v: msgspec.Raw = msgspec.Raw()
+    agent: msgspec.Raw = msgspec.Raw()
+    id: msgspec.Raw = msgspec.Raw()
+
+
+def decode_request(data: bytes) -> Request:
+    """Decode a request, or raise an InputError whose `code` and message are fit for the reply."""
+    if len(data) > MAX_MESSAGE_BYTES:
+        raise InputError(f"a message may have {MAX_MESSAGE_BYTES:,} bytes at most", "too_large")
+    try:
+        request = _decode_request(data)
+    except _UNREADABLE as error:
+        _check_version(_salvage(data, "v", int, VERSION))
+        raise InputError(str(error)[:300]) from None
+    _check_version(request.v)
+    return request
+
+
+def refusal(data: bytes, code: str, message: str) -> Error:
+    """The reply to a request that failed, addressed as far as the request can be read."""
+    agent, name = _salvage(data, "agent", Label, "default"), _salvage(data, "id", Label, None)
+    return Error(v=VERSION, agent=agent, id=name, code=code, message=message)
+
+
+def topic(agent: str) -> bytes:
+    return f"{agent}/".encode()
+
+
+def _check_version(version: int) -> None:
+    if version != VERSION:
+        raise InputError(f"`v` is {version}; this server speaks {VERSION}", "unsupported_version")
+
+
+def _salvage(data: bytes, field: str, kind: Any, default: T) -> T:
+    try:
+        raw = getattr(msgspec.msgpack.decode(data, type=_Envelope), field)
+        value: T = msgspec.msgpack.decode(raw, type=kind)
+    except _UNREADABLE:
+        return default
+    return value

@@ -1,0 +1,78 @@
+"""A plan: the spoken words and the head's gestures.
+
+Times are seconds from the start of the utterance's audio. Angles are degrees: positive pitch is
+chin down, and positive yaw and roll go toward the agent's own left.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["nod", "shake"]
+Function = Literal["agree", "emphasis", "negate", "listen"]
+
+
+class Word(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
+    """A spoken word. The fields after `end` are filled by `explain`."""
+
+    text: str
+    start: float
+    end: float
+    pos: str | None = None
+    np_start: bool | None = None
+    vp_start: bool | None = None
+    sentence_start: bool | None = None
+    key: bool | None = None
+    act: str | None = None
+    hmm: float | None = None
+    score: float | None = None
+
+
+class Gesture(Struct, gc=False):
+    """`repeats` cycles on `words[word]`; the first and largest peak is at `stroke`."""
+
+    kind: Kind
+    function: Function
+    word: int
+    start: float
+    stroke: float
+    end: float
+    amplitude: float
+    repeats: int
+    confidence: float
+
+
+class Sway(Struct, frozen=True):
+    """A style's small motion between gestures: per axis, (hertz, degrees) of each wave."""
+
+    seed: int
+    pitch: tuple[tuple[float, float], ...]
+    yaw: tuple[tuple[float, float], ...]
+
+
+class Angles(Struct):
+    """Head angles; sample i is at `start + i / fps`."""
+
+    start: float
+    fps: float
+    pitch: list[float]
+    yaw: list[float]
+    roll: list[float]
+
+
+class Plan(Struct, omit_defaults=True, repr_omit_defaults=True):
+    words: list[Word]
+    gestures: list[Gesture]
+    angles: Angles | None = None
+    sway: Sway | None = None
+
+    def extend(self, later: "Plan") -> None:
+        """Append the next part of a streamed utterance."""
+        self.words += later.words
+        self.gestures += later.gestures
+        self.sway = self.sway or later.sway
+        if later.angles:
+            self.angles = self.angles or Angles(later.angles.start, later.angles.fps, [], [], [])
+            self.angles.pitch += later.angles.pitch
+            self.angles.yaw += later.angles.yaw
+            self.angles.roll += later.angles.roll

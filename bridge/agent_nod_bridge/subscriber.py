@@ -1,0 +1,55 @@
+"""Events from a running server."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import zmq
+
+from agent_nod_bridge import messages
+from agent_nod_bridge.keys import connect
+
+log = logging.getLogger(__name__)
+
+
+class Subscriber:
+    """Receives one agent's events, or every agent's. The first is a `Welcome`, and another
+    follows each restart of the server."""
+
+    def __init__(
+        self,
+        endpoint: str = messages.DEFAULT_EVENTS,
+        *,
+        agent: str | None = None,
+        keys: str | Path | None = None,
+    ) -> None:
+        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
+        self._socket.subscribe(b"" if agent is None else messages.topic(agent))
+        connect(self._socket, endpoint, keys)
+
+    def receive(self, timeout: float) -> messages.Event | None:
+        """Return the next event, or None if no readable one comes in `timeout` seconds."""
+        if not self._socket.poll(max(0, round(timeout * 1000))):
+            return None
+        try:
+            return messages.decode_event(self._socket.recv_multipart()[-1])
+        except (msgspec.DecodeError, UnicodeError) as error:
+            log.warning("skipped an event: %s", error)
+            return None
+
+    def __iter__(self) -> Iterator[messages.Event]:
+        while True:
+            # Short waits let Ctrl+C through on Windows.
+            if event := self.receive(0.25):
+                yield event
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

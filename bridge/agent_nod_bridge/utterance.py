@@ -1,0 +1,58 @@
+"""What a caller may say about an utterance, and within which limits."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from agent_nod_bridge.errors import InputError
+
+MAX_CHARACTERS = 100_000
+MAX_SECONDS = 86_400
+
+# Bounds on both sides also keep out NaN and infinity.
+Seconds = Annotated[float, Meta(ge=0, le=MAX_SECONDS)]
+Label = Annotated[str, Meta(max_length=256)]
+Rate = Annotated[float, Meta(ge=0, le=4)]
+Gain = Annotated[float, Meta(ge=0, le=3)]
+ScorerName = Literal["default", "hmm"]
+
+T = TypeVar("T")
+
+
+class TimedWord(Struct, omit_defaults=True, gc=False):
+    """A word as a speech engine or recogniser timed it."""
+
+    text: str
+    start: Seconds
+    end: Seconds | None = None
+
+    def __post_init__(self) -> None:
+        if self.end is not None and self.end < self.start:
+            raise InputError("`end` is before `start`")
+
+
+class Utterance(Struct, kw_only=True, omit_defaults=True):
+    """A whole utterance, or one chunk of it. docs/protocol.md describes the fields."""
+
+    text: str | None = None
+    words: list[TimedWord] | None = None
+    alignment: Any = None
+    act: Label | None = None
+    rate: Rate = 1.0
+    gain: Gain = 1.0
+    scorer: ScorerName | None = None
+    style: Label | None = None
+    fps: Annotated[float, Meta(ge=1, le=240)] | None = None
+    explain: bool = False
+    timed: bool = False
+    flush: bool = False
+    final: bool = True
+
+
+def validate(value: Any, kind: type[T]) -> T:
+    """Build `kind` from plain values or objects, or raise an InputError that names the field."""
+    try:
+        return msgspec.convert(value, kind, from_attributes=True)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise InputError(str(error)) from None

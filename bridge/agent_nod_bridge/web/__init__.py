@@ -1,0 +1,1 @@
+"""The browser module and the demo page."""
