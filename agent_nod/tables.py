@@ -1,0 +1,225 @@
+"""Users' tables, as people really save them: CSV with any separator, TSV or a workbook.
+
+Letter case and spaces in the header, a title above it, empty rows and decimal commas all give
+the clean file's result. Anything else is an InputError that names the file, line and cause.
+"""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent_nod_bridge import InputError
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SEPARATORS = "\t;|, "  # a comma comes late, since it may be a decimal mark
+HEADER_SEARCH_ROWS = 50
+MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "-", "."])
+
+_USUAL_UNIT = re.compile(r"[(\[](s|secs?|seconds|deg|degrees|°|px|pixels)[)\]]$")
+_DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")  # noqa: RUF001
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
+
+
+class Row(NamedTuple):
+    line: int  # from 1, as an editor or a spreadsheet shows it
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns by name. Names match whatever their letter case, spaces or underscores."""
+
+    path: Path
+    lines: list[int]  # of each row
+    columns: dict[str, list[str]]  # keyed by `column_key`
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __contains__(self, name: str) -> bool:
+        return column_key(name) in self.columns
+
+    def text(self, name: str) -> list[str]:
+        if name not in self:
+            raise InputError(f"{self.path} has no column {name!r}, only {', '.join(self.columns)}")
+        return self.columns[column_key(name)]
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """Return a column's values, with NaN where a cell is empty or says NA."""
+        cells = self.text(name)
+        if not any("," in cell for cell in cells) and not self._has_decimal_commas:
+            try:
+                values = np.array([cell or "nan" for cell in cells], dtype=float)
+            except ValueError:
+                pass  # read cell by cell below, to name the line
+            else:
+                if not np.isinf(values).any():
+                    return values
+        return np.array([self._number(name, row, cell) for row, cell in enumerate(cells)])
+
+    def error(self, row: int, cause: str) -> InputError:
+        """Make the error for a fault in `row`, which counts the table's rows from 0."""
+        return InputError(f"{self.path}, line {self.lines[row]}: {cause}")
+
+    def _number(self, name: str, row: int, cell: str) -> float:
+        other_mark = "." if self._has_decimal_commas else ","
+        if other_mark in cell and _MAYBE_THOUSANDS.fullmatch(cell):
+            raise self.error(
+                row,
+                f"{name} is {cell!r}, which may be a fraction or thousands; "
+                "use one decimal mark throughout, and no thousands separator",
+            )
+        try:
+            return parse_number(cell)
+        except ValueError:
+            raise self.error(row, f"{name} is {cell!r}, which is not a number") from None
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        return any(
+            "," in cell and _DECIMAL_COMMA.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
+            for cells in self.columns.values()
+            for cell in cells
+        )
+
+
+def column_key(name: str) -> str:
+    """Reduce a heading such as " Start Time (s)" to "start_time"."""
+    return "_".join(_USUAL_UNIT.sub("", name.strip().casefold()).lstrip("#").split())
+
+
+def parse_number(cell: str) -> float:
+    """Read a finite number with either decimal mark; NaN if it is missing, else ValueError."""
+    if cell.casefold() in MISSING:
+        return math.nan
+    value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    if math.isinf(value):
+        raise ValueError(f"{cell} is not finite")
+    return value
+
+
+def read_table(path: Path, *layouts: Sequence[str], keep: Collection[str] | None = None) -> Table:
+    """Read the rows under the first header that has every column of one of `layouts`.
+
+    Given `keep`, columns that neither it nor a layout names are dropped, which saves memory.
+    """
+    wanted = [{column_key(name) for name in layout} for layout in layouts]
+    kept = None if keep is None else set(map(column_key, keep)).union(*wanted)
+    nearest: tuple[int, list[str]] = (-1, [])
+    for reading in _readings(path):
+        rows = reading()
+        for header in islice(rows, HEADER_SEARCH_ROWS):
+            names = [column_key(cell) for cell in header.cells]
+            if any(layout.issubset(names) for layout in wanted):
+                return _collect(path, header, rows, kept)
+            found = max(len(layout.intersection(names)) for layout in wanted)
+            nearest = max(nearest, (found, header.cells), key=lambda candidate: candidate[0])
+    if not nearest[1]:
+        raise InputError(f"{path} is empty")
+    needs = " or ".join(",".join(layout) for layout in layouts)
+    raise InputError(f"{path} needs a header with {needs}; it has {','.join(nearest[1])[:120]!r}")
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Read every row that is not empty, header or not, with each cell stripped of spaces."""
+    readings = _readings(path)
+    for reading in readings:
+        split = [len(row.cells) > 1 for row in islice(reading(), HEADER_SEARCH_ROWS)]
+        if split and 2 * sum(split) >= len(split):
+            break
+    else:
+        reading = readings[0]
+    return [Row(line, [cell.strip() for cell in cells]) for line, cells in reading()]
+
+
+def format_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    """Write CSV in which missing values are empty and no text is a spreadsheet formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(_csv_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value + 0.0:.10g}"
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return f"'{value}"
+    return value
+
+
+def _collect(path: Path, header: Row, rows: Iterator[Row], kept: set[str] | None) -> Table:
+    places: dict[str, int] = {}
+    for place, name in enumerate(map(column_key, header.cells)):
+        if name in places:
+            raise InputError(f"{path}, line {header.line}: two columns are named {name!r}")
+        if name and (kept is None or name in kept):
+            places[name] = place
+    width = len(header.cells)
+    table = Table(path, [], {name: [] for name in places})
+    filling = [(table.columns[name].append, place) for name, place in places.items()]
+    for line, cells in rows:
+        if cells == header.cells or (cells[0].startswith("#") and not any(cells[1:])):
+            continue  # files joined end to end, or a comment
+        if len(cells) > width and "".join(cells[width:]).strip():
+            raise InputError(
+                f"{path}, line {line}: {len(cells)} cells under a header of {width}; "
+                "quote any value that contains the separator"
+            )
+        cells += [""] * (width - len(cells))
+        table.lines.append(line)
+        for append, place in filling:
+            append(cells[place].strip())
+    return table
+
+
+def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:
+    """List the ways to read a file: a workbook by each sheet, text by each separator."""
+    if not path.is_file():
+        raise InputError(f"{path} is {'a folder' if path.is_dir() else 'missing'}; give a table")
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return [partial(_sheet_rows, sheet) for sheet in _read_sheets(path)]
+    return [partial(_text_rows, path, separator) for separator in SEPARATORS]
+
+
+def _text_rows(path: Path, separator: str) -> Iterator[Row]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        try:
+            for cells in reader:
+                if any(map(str.strip, cells)) and not cells[0].startswith("sep="):
+                    yield Row(reader.line_num, cells)
+        except UnicodeDecodeError:
+            raise InputError(f'{path} is not UTF-8 text; save it as "CSV UTF-8" or XLSX') from None
+        except csv.Error as error:
+            raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+
+
+def _read_sheets(path: Path) -> list[Sequence[Sequence[object]]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = map(book.get_sheet_by_name, book.sheet_names)
+            return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
+    except CalamineError as error:
+        raise InputError(f"{path} is not a workbook that can be read: {error}") from None
+
+
+def _sheet_rows(sheet: Sequence[Sequence[object]]) -> Iterator[Row]:
+    for line, values in enumerate(sheet, start=1):
+        # A workbook stores every number as a float, but recording 7 is not named "7.0".
+        cells = [str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values]
+        if any(map(str.strip, cells)):
+            yield Row(line, cells)
