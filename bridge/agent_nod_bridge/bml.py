@@ -1,0 +1,92 @@
+"""A plan as Behavior Markup Language, in the 1.0 standard or SmartBody's dialect.
+
+Word i lies between the marks `T{2i}` and `T{2i+1}`. Each gesture is timed from its word's first
+mark, so it stays on that word however fast the realiser speaks.
+"""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from agent_nod_bridge.plan import Gesture, Plan, Word
+
+BML_NAMESPACE = "http://www.bml-initiative.org/bml/bml-1.0"
+SPEECH_ID = "sp1"
+FULL_DEGREES = 20.0  # BML 1.0 leaves `amount="1"` to the realiser; this is a big nod
+SMARTBODY_FULL_DEGREES = {"nod": 30.0, "shake": 45.0}
+# SmartBody plays a sine wave, and its nod lifts the chin before dropping it.
+SMARTBODY_CYCLES_TO_STROKE = {"nod": 0.75, "shake": 0.25}
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def to_bml(plan: Plan) -> str:
+    """Write a BML 1.0 block: the speech, and a `head` for each gesture."""
+    bml = Element("bml", xmlns=BML_NAMESPACE, id="bml1")
+    text = SubElement(SubElement(bml, "speech", id=SPEECH_ID), "text")
+    for number, gesture in enumerate(plan.gestures, 1):
+        times = {"start": gesture.start, "stroke": gesture.stroke, "end": gesture.end}
+        onset, mark = plan.words[gesture.word].start, f"{SPEECH_ID}:{marks(gesture.word)[0]}"
+        head = {
+            "id": f"head{number}",
+            "lexeme": gesture.kind.upper(),
+            "repetition": str(gesture.repeats),
+            "amount": _amount(gesture, FULL_DEGREES),
+        }
+        SubElement(bml, "head", head | {key: _at(mark, t - onset) for key, t in times.items()})
+    indent(bml)
+    _add_words(text, plan.words, "sync", "id")
+    return tostring(bml, encoding="unicode")
+
+
+def to_smartbody(plan: Plan) -> str:
+    """Write the `act` that SmartBody takes: the speech, and a `head` for each gesture."""
+    act = Element("act")
+    bml = SubElement(act, "bml")
+    speech = SubElement(bml, "speech", id=SPEECH_ID, type="application/ssml+xml")
+    for gesture in plan.gestures:
+        mark = f"{SPEECH_ID}:{marks(gesture.word)[0]}"
+        SubElement(bml, "head", smartbody_head(gesture, plan.words[gesture.word], mark))
+    indent(act)
+    _add_words(speech, plan.words, "mark", "name")
+    return tostring(act, encoding="unicode")
+
+
+def smartbody_head(gesture: Gesture, word: Word, mark: str) -> dict[str, str]:
+    """The attributes of SmartBody's `head`, for a gesture whose word starts at `mark`."""
+    velocity = gesture.repeats / (gesture.end - gesture.start)
+    stroke = gesture.stroke - word.start
+    head = {
+        "type": gesture.kind.upper(),
+        "amount": _amount(gesture, SMARTBODY_FULL_DEGREES[gesture.kind]),
+        "repeats": str(gesture.repeats),
+        "velocity": _number(velocity),
+    }
+    if gesture.kind == "nod" and gesture.repeats == 1:
+        return head | {"stroke": _at(mark, stroke)}
+    # SmartBody's `stroke` is the first peak of a single nod only.
+    return head | {"start": _at(mark, stroke - SMARTBODY_CYCLES_TO_STROKE[gesture.kind] / velocity)}
+
+
+def marks(word: int) -> tuple[str, str]:
+    """The names of the marks before and after a word."""
+    return f"T{2 * word}", f"T{2 * word + 1}"
+
+
+def _add_words(parent: Element, words: list[Word], tag: str, attribute: str) -> None:
+    for index, word in enumerate(words):
+        before, after = marks(index)
+        SubElement(parent, tag, {attribute: before}).tail = _NOT_XML.sub("", word.text)
+        SubElement(parent, tag, {attribute: after}).tail = " " if index + 1 < len(words) else ""
+
+
+def _at(mark: str, offset: float) -> str:
+    seconds = _number(abs(offset))
+    return mark if seconds == "0" else f"{mark}{'+' if offset > 0 else '-'}{seconds}"
+
+
+def _amount(gesture: Gesture, full_degrees: float) -> str:
+    return _number(min(gesture.amplitude / full_degrees, 1.0))
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 3):g}"
