@@ -13,8 +13,6 @@ BML_NAMESPACE = "http://www.bml-initiative.org/bml/bml-1.0"
 SPEECH_ID = "sp1"
 FULL_DEGREES = 20.0  # BML 1.0 leaves `amount="1"` to the realiser; this is a big nod
 SMARTBODY_FULL_DEGREES = {"nod": 30.0, "shake": 45.0}
-# SmartBody plays a sine wave, and its nod lifts the chin before dropping it.
-SMARTBODY_CYCLES_TO_STROKE = {"nod": 0.75, "shake": 0.25}
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -53,18 +51,13 @@ def to_smartbody(plan: Plan) -> str:
 
 def smartbody_head(gesture: Gesture, word: Word, mark: str) -> dict[str, str]:
     """The attributes of SmartBody's `head`, for a gesture whose word starts at `mark`."""
-    velocity = gesture.repeats / (gesture.end - gesture.start)
-    stroke = gesture.stroke - word.start
-    head = {
+    return {
         "type": gesture.kind.upper(),
         "amount": _amount(gesture, SMARTBODY_FULL_DEGREES[gesture.kind]),
         "repeats": str(gesture.repeats),
-        "velocity": _number(velocity),
+        "velocity": _number(gesture.repeats / (gesture.end - gesture.start)),
+        "stroke": _at(mark, gesture.stroke - word.start),
     }
-    if gesture.kind == "nod" and gesture.repeats == 1:
-        return head | {"stroke": _at(mark, stroke)}
-    # SmartBody's `stroke` is the first peak of a single nod only.
-    return head | {"start": _at(mark, stroke - SMARTBODY_CYCLES_TO_STROKE[gesture.kind] / velocity)}
 
 
 def marks(word: int) -> tuple[str, str]:

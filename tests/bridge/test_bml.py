@@ -46,17 +46,16 @@ def test_bml_ids_are_distinct_xml_names():
     assert all(re.fullmatch(r"[A-Za-z]\w*", name) for name in ids)
 
 
-def test_smartbody_peaks_on_the_stroke():
-    double, shake, single = fromstring(to_smartbody(PLAN)).findall("bml/head")
-    assert (double.get("type"), double.get("amount"), double.get("velocity")) == (
-        "NOD",
-        "0.2",
-        "2.5",
-    )
-    assert seconds(double.get("start")) + 0.75 / 2.5 == pytest.approx(0.2)
-    assert (shake.get("type"), shake.get("amount"), shake.get("velocity")) == ("SHAKE", "0.2", "1")
-    assert seconds(shake.get("start")) + 0.25 == pytest.approx(1.1)
-    assert single.get("stroke") == "sp1:T4+0.15"
+def test_smartbody_takes_its_own_units():
+    heads = fromstring(to_smartbody(PLAN)).findall("bml/head")
+    assert [list(head.attrib) for head in heads] == [
+        ["type", "amount", "repeats", "velocity", "stroke"]
+    ] * 3
+    assert [list(head.attrib.values()) for head in heads] == [
+        ["NOD", "0.2", "2", "2.5", "sp1:T0+0.2"],
+        ["SHAKE", "0.2", "1", "1", "sp1:T2+0.1"],
+        ["NOD", "1", "1", "2.5", "sp1:T4+0.15"],
+    ]
 
 
 def test_each_word_lies_between_its_marks():
