@@ -1,0 +1,25 @@
+"""Network addresses as users type them."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from agent_nod_bridge.errors import InputError
+
+
+def parse_address(text: str, default_port: int) -> tuple[str, int]:
+    """Read `HOST` or `HOST:PORT`; an IPv6 host goes in brackets."""
+    try:
+        parts = urlsplit(f"//{text}")
+        if parts.hostname and parts.netloc == text and parts.port != 0:
+            parts.hostname.encode("idna")  # as a socket will
+            return parts.hostname, parts.port or default_port
+    except ValueError:
+        pass
+    raise InputError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:{default_port}")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

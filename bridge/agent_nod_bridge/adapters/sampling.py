@@ -1,0 +1,53 @@
+"""Adds sampled angles to plan events, for players that cannot run the curve."""
+
+import logging
+import math
+
+from agent_nod_bridge.curve import SWAY_FADE, Curve
+from agent_nod_bridge.messages import CancelEvent, Event, PlanMessage, Welcome
+
+log = logging.getLogger(__name__)
+
+FPS = 60
+MAX_OPEN = 10_000  # streams; the oldest is forgotten
+MAX_FRAMES = 2 * 3600 * FPS  # in one event: about the longest text that the server takes
+
+
+class Sampler:
+    """A chunk's `angles` run until the head is at rest, and replace earlier ones from their
+    `start` on, since a later gesture may begin before the last word so far has ended."""
+
+    def __init__(self) -> None:
+        self._open: dict[tuple[str, str | None, bool], Curve] = {}
+
+    def add_angles(self, event: Event) -> None:
+        """Fill in a plan's `angles` unless its request asked for them. Give it every event."""
+        match event:
+            case PlanMessage(angles=None):
+                self._sample(event)
+            case PlanMessage(final=True):
+                self._open.pop(_key(event), None)
+            case CancelEvent(agent=agent, id=id):
+                for key in [key for key in self._open if key[0] == agent and id in (None, key[1])]:
+                    del self._open[key]
+            case Welcome():
+                self._open.clear()
+
+    def _sample(self, plan: PlanMessage) -> None:
+        curve = self._open.pop(_key(plan), None) or Curve()
+        if not plan.final:
+            self._open[_key(plan)] = curve
+        if len(self._open) > MAX_OPEN:
+            del self._open[next(iter(self._open))]
+        fading_from = curve.end - SWAY_FADE
+        since = max(min([fading_from, *(g.start for g in plan.gestures[:1])]), plan.now or 0.0)
+        curve.gestures = [gesture for gesture in curve.gestures if gesture.end > since - 1 / FPS]
+        curve.extend(plan)
+        frames = range(math.floor(since * FPS), curve.frame_count(FPS))
+        if len(frames) > MAX_FRAMES:
+            log.warning("sampled only the first %d frames of a plan", MAX_FRAMES)
+        plan.angles = curve.sample(FPS, frames[:MAX_FRAMES])
+
+
+def _key(plan: PlanMessage) -> tuple[str, str | None, bool]:
+    return plan.agent, plan.id, plan.now is None
