@@ -1,4 +1,4 @@
-"""Writing results so that none is left half-written and none replaces an input."""
+"""Users' files: no result is left half-written, and none replaces an input."""
 
 import os
 import secrets
@@ -7,6 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agent_nod_bridge import InputError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
 @contextmanager

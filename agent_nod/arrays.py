@@ -1,0 +1,36 @@
+"""Array types, and the files that models are stored in."""
+
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent_nod.files import replacing
+from agent_nod_bridge import InputError
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.integer[Any]]
+
+T = TypeVar("T")
+
+
+def save_arrays(path: Path, **arrays: Any) -> None:
+    with replacing(path) as scratch:
+        np.savez_compressed(scratch, allow_pickle=False, **arrays)
+
+
+def load_arrays(path: Path, build: Callable[..., T]) -> T:
+    """Call `build` with a file's arrays by name; it raises ValueError if they make no sense."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            arrays = dict(stored)
+        if not all(np.isfinite(a).all() for a in arrays.values() if a.dtype.kind == "f"):
+            raise ValueError("it holds a number that is not finite")
+        return build(**arrays)
+    except (OSError, EOFError, ValueError, TypeError, zipfile.BadZipFile, zlib.error) as error:
+        reason = str(error).partition(". ")[0]
+        raise InputError(f"the model file {path} is missing or damaged: {reason}") from None

@@ -1,0 +1,66 @@
+"""Everything that the text models say about a phrase."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+
+from agent_nod.files import read_text
+from agent_nod.text.acts import predict_act
+from agent_nod.text.lexicon import Lexicon
+from agent_nod.text.network import Network, WindowNetwork
+from agent_nod.text.stance import Stance, read_stance
+from agent_nod.text.tagger import NetworkTagger, SpacyTagger, Tag, Tagger
+from agent_nod.text.tokens import Phrase
+
+SHIPPED = Path(str(files("agent_nod_models")))
+
+
+class Analysis(Struct, gc=False):
+    phrase: Phrase
+    tags: list[Tag]
+    act: str
+    prominence: list[float]  # logits that a reader would stress the word
+    stance: Stance
+
+
+@dataclass
+class TextModels:
+    lexicon: Lexicon
+    tagger: Tagger
+    acts: Network
+    prominence: WindowNetwork
+
+    @classmethod
+    def load(cls, spacy_model: str | None = None, key_words: Path | None = None) -> Self:
+        """Load the shipped models; `key_words` is a file that adds to the shipped list."""
+        folder = SHIPPED / "text"
+        lists = [folder / "key-words.txt", *([key_words] if key_words else [])]
+        return cls(
+            Lexicon(word for path in lists for word in read_key_words(path)),
+            SpacyTagger(spacy_model)
+            if spacy_model
+            else NetworkTagger(Network.load(folder / "tagger.npz")),
+            Network.load(folder / "acts.npz"),
+            WindowNetwork(Network.load(folder / "prominence.npz")),
+        )
+
+    def analyse(self, phrase: Phrase, act: str | None = None) -> Analysis:
+        lexemes = phrase.lexemes
+        return Analysis(
+            phrase,
+            self.tagger.tag(phrase),
+            act or predict_act(self.acts, lexemes),
+            self.prominence.scores(lexemes)[:, 0].tolist(),
+            read_stance(lexemes),
+        )
+
+
+def read_key_words(path: Path) -> Iterable[str]:
+    """Words are separated by spaces, commas or lines, and a # starts a comment."""
+    lines = read_text(path).splitlines()
+    return (w for line in lines for w in re.findall(r"[^\s,;\"]+", line.partition("#")[0]))

@@ -1,0 +1,243 @@
+"""Whether a sentence agrees, refuses or merely holds a negation.
+
+The grammar reads a sentence as one string, "i can not do that , sorry .", with contractions
+spelt out. Negations that refuse nothing are blanked out first; what is left decides.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from agent_nod.text.lexicon import Lexeme
+
+YES_REACH = 5  # a refusal within this many words turns a yes into its preface: "Yeah, no."
+
+
+class Stance(NamedTuple):
+    """Each value is an index of the sentence's words."""
+
+    yes: int | None = None  # a clear yes
+    refusal: int | None = None
+    agreeing: frozenset[int] = frozenset()  # where a nod would mean "yes" or "okay"
+    negative: frozenset[int] = frozenset()  # where a nod would contradict the words
+
+
+def _any(words: str) -> str:
+    """Join alternatives that are separated by spaces; a + stands for a space inside one."""
+    return "(?:" + "|".join(words.split()).replace("+", " ") + r")\b"
+
+
+_ADVERB = (
+    r"(?:\w+ly\b|" + _any("just quite so too very even ever still also rather much most") + ")"
+)
+_AUXILIARY = _any("am is are was were do does did have has had can could will would shall should")
+_PRONOUN = _any("i we you he she it they that this there")
+_FILLER = _any("oh ah uh um er well so and but now hmm mm then")
+_ADDRESS = _any("sir ma'am madam please thanks thank+you")
+_START = rf"(?:^|(?<=[,.!?-] )|(?<=\bbut ))(?:{_FILLER} )*"  # of a clause
+_END = r"(?= [,.!-]|$)"  # of a clause that asks nothing
+_NOT = _any("not never")
+_NEGATION = _any("no not never nope nah none nothing nobody nowhere neither nor")
+
+# Negating something unwelcome reassures: "no problem", "don't worry", "not bad at all".
+_UNWELCOME_THING = _any(
+    """problems? probs? worry worries troubles? bother issues? doubts? question rush hurry pressure
+    sweat biggie big+deal harm offen[cs]e charges? fees? costs? need stress fear wonder matter
+    kidding joke surprises? objections? complaints? regrets? apolog(?:y|ies) stranger shortage secret
+    mistake limits? obligation strings hassle hard+feelings brainer shame risk catch argument"""
+)
+_UNWELCOME_ACT = _any(
+    """worry fret panic fear hesitate forget mind bad wrong regret disagree deny disappoint(?:ed)?
+    miss beat resist afraid shy mention apologi[sz]e sweat hurt impossible uncommon unusual shabby
+    kidding complain argue refuse say+no help+but stop+(?=\\w*ing)\\w* fail alone"""
+)
+_BETWEEN = rf"(?:(?:{_ADVERB}|{_any('you be to need have go half that at+all')}) ){{0,3}}"
+_QUALIFIER = rf"(?:{_any('extra additional further real such major big hidden more')} ){{0,2}}"
+_HARMLESS = re.compile(
+    "|".join(
+        [
+            rf"\b(?:no|{_NOT} {_BETWEEN}(?:an?|any|the)) {_QUALIFIER}{_UNWELCOME_THING}",
+            rf"\b(?:{_NOT}|nothing) {_BETWEEN}{_UNWELCOME_ACT}",
+            # So does denying that anything could be better: "I couldn't agree more."
+            rf"\b(?:could|can) {_NOT} (?:\w+ ){{0,4}}(?:more|better|\w+ier|enough){_END}",
+            rf"\b(?:could|can) {_NOT} be (?:more|better|\w+ier)\b",
+            r"\b(?:never been|nothing|no) (?:better|\w+ier)\b|\bno \w+ like\b|\bnothing like\b",
+            rf"\bcan not wait(?= to\b| for\b| until\b|{_END})",
+            r"\b(?:not see |no reason )?why (?:\w+ )?not\b|\bnot see an? (?:problem|reason)\b",
+            # A condition or a question asserts nothing.
+            rf"\b{_any('if unless whether in+case when whenever as+long+as')}[^,.!?-]{{0,60}}?"
+            rf"(?<! but)(?<! but i)(?<! but we) {_NEGATION}",
+            rf"{_START}{_AUXILIARY} (?:not {_PRONOUN}|{_PRONOUN} not\b)(?=[^.!]*\?)",
+            rf"{_START}(?:is|are|do|does|will|would) not (?:you|we|it|they)\b",
+            rf"\b(?:or|yes and) {_NEGATION}|, no(?= \?)",
+            r"\b"
+            + _any(
+                """not+only not+just not+least not+to+mention no+(?:less|fewer|sooner|later)
+                no+more+than in+no+time no+end second+to+none bar+none none+other nothing+but
+                nothing+short like+no+other never+too+late than+never no+for+an+answer oh+no
+                look+no+further say+no+more not+at+all+bad you+never+know"""
+            ),
+        ]
+    )
+)
+
+_VERDICT = _any(
+    """possible available allowed permitted able right correct true acceptable supported offered
+    valid work happen happening going+to option an+option the+case a+chance on+(?:the|our)+menu"""
+)
+_REFUSAL = re.compile(
+    "|".join(
+        [
+            # The word "no" as an answer.
+            rf"\b(?P<answer>nope|nah|uh_uh|nuh_uh|mm_mm|no(?= [,.!-]|$| (?:{_PRONOUN}|{_ADDRESS}"
+            rf"|{_FILLER}|{_any('no not way chance can+do deal dice sorry the')})))\b",
+            r"\b(?:by|under|on|in) (?P<means>no) (?:means|circumstances?|account|way)\b",
+            # A clause that is little but its negation: "Absolutely not.", "Not today."
+            rf"\b(?P<bare>{_NOT}){_END}|{_START}(?:{_ADVERB} |of course )*(?P<first>{_NOT})",
+            # The speaker, the listener or the matter at hand is the subject.
+            rf"\b(?:i|we|you|it|that|this|there|those|these|let us) (?:(?!who|which)\w+ ){{0,4}}?"
+            rf"(?P<said>{_NOT}|no(?! one)|nothing|none)\b",
+            rf"\b(?:can|will) (?P<unable>not)\b|{_START}(?:please )?do (?P<forbid>not)\b",
+            rf"\b(?P<verdict>{_NOT}|no longer|none|neither) (?:\w+ ){{0,4}}?{_VERDICT}",
+            # A refusal needs no negation.
+            rf"\b(?:i|we) (?:(?:{_ADVERB}|{_any('must have to will would am going do')}) )*"
+            rf"(?P<verb>{_any('refuse decline disagree reject object doubt oppose beg+to+differ')}"
+            rf"|pass(?= on\b|{_END}))",
+            rf"\b(?:am|is|are|was|were|be) (?:{_ADVERB} |all )*(?P<state>"
+            + _any(
+                """unable impossible unavailable unacceptable incorrect untrue sold+out forbidden
+                prohibited mistaken denied declined out+of+(?:the+question|stock)"""
+            )
+            + rf"|(?:wrong|false){_END})",
+            rf"^(?:{_ADVERB} )*(?P<alone>"
+            rf"{_any('negative wrong incorrect false impossible hardly denied forget+it')}){_END}",
+        ]
+    )
+)
+_REGRET = re.compile(rf"\b{_any('sorry unfortunately sadly regrettably afraid apologi[sz]e')}")
+_NEGATED_CLAUSE = re.compile(rf"[^,.!?-]*\b(?P<word>{_NEGATION})[^,.!?-]*")
+
+_YES_WORD = _any("yes yeah yea yep yup aye")
+_YES_PHRASE = _any(
+    """sure(?:+thing)? for+sure of+course absolutely certainly definitely exactly indeed correct
+    agreed precisely totally gladly affirmative you+bet by+all+means uh_huh"""
+)
+_YES = re.compile(
+    "|".join(
+        [
+            rf"{_START}(?:(?:okay|right) )?(?P<word>{_YES_WORD})(?! \?| or\b| and no\b)",
+            rf"{_START}(?:most )?(?P<phrase>{_YES_PHRASE})"
+            rf"(?={_END}| {_ADDRESS}| {_YES_WORD}| (?:i|we|you) (?:can|will|do|may)\b)",
+            rf"{_START}(?:the answer is|that is a|i would say) (?P<answer>yes){_END}",
+            rf"{_START}(?:i|we) (?:{_ADVERB} |do |would )*(?P<verb>agree|concur)\b(?![^,.!]*\?)",
+            r"\bcould not (?P<more>agree) (?:with \w+ )?more\b",
+            rf"{_START}(?:that|this|you) (?:is|are) (?:{_ADVERB} )*(?P<right>right|correct|true){_END}",
+        ]
+    )
+)
+_ACKNOWLEDGING = frozenset(
+    [
+        "okay",
+        "right",
+        "alright",
+        "mm_hmm",
+        "mm",
+        "hmm",
+        "great",
+        "good",
+        "perfect",
+        "fine",
+        "awesome",
+        "excellent",
+        "wonderful",
+        "cool",
+        "true",
+        "thanks",
+        "got",
+        "sounds",
+        "yes",
+        "yeah",
+        "yea",
+        "yep",
+        "yup",
+        "sure",
+        "uh_huh",
+        "exactly",
+        "absolutely",
+    ]
+)
+# A cheap first look: most sentences hold none of these, and skip the grammar.
+_NEGATIVE_CUE = re.compile(
+    r"\b(?:n[oaeu]|un|uh_|mm_|ref|rej|reg|dec|den|dis|obj|dou|opp|beg|pass|imp|inc|sold|forb"
+    r"|proh|mist|out of|wrong|false|hardly|forget|sorry|sadly|afraid|apolog)"
+)
+_YES_CUE = re.compile(
+    r"\b(?:y[eu]|aye|sure|course|absol|certainl|defin|exact|indeed|corr|agree|precis|totall|gladl"
+    r"|affirm|bet\b|means|uh_|concur|right|true)"
+)
+_PREFACES = _ACKNOWLEDGING | frozenset(["oh", "ah", "uh", "um", "well", "so", "all", "very"])
+_NEVER_A_NAME = frozenset(["i", "thank", "thanks", "way", "sir", "problem"])
+
+
+def read_stance(lexemes: Sequence[Lexeme]) -> Stance:
+    words = [f"{each.norm} {each.mark}" if each.mark else each.norm for each in lexemes]
+    text = " ".join(words)
+    agreeing = frozenset(_acknowledgements(lexemes))
+    negative, positive = _NEGATIVE_CUE.search(text), _YES_CUE.search(text)
+    if not negative and not positive:
+        return Stance(agreeing=agreeing)
+    offsets = list(accumulate([len(word) + 1 for word in words]))
+
+    def word_at(match: re.Match[str] | None) -> int | None:
+        if not match:
+            return None
+        assert match.lastgroup
+        return bisect_right(offsets, match.start(match.lastgroup))
+
+    yes = word_at(_YES.search(text)) if positive else None
+    if yes is not None:
+        agreeing |= {yes}
+    if not negative:
+        return Stance(yes, None, agreeing)
+
+    text = " ".join("x" * len(w) if _is_name(lexemes, i) else w for i, w in enumerate(words))
+    text = _HARMLESS.sub(lambda match: re.sub(r"\w", "x", match[0]), text)
+    regret, refusal = _REGRET.search(text), word_at(_REFUSAL.search(text))
+    negated = list(_NEGATED_CLAUSE.finditer(text)) if re.search(rf"\b{_NEGATION}", text) else []
+    if refusal is None and regret and negated:
+        refusal = word_at(negated[0])
+    if refusal is not None and yes is not None and refusal - yes <= YES_REACH:
+        yes = None
+    if refusal is not None or regret:
+        return Stance(yes, refusal, agreeing, frozenset(range(len(words))))
+    spans = [
+        (bisect_right(offsets, m.start() + 1), bisect_right(offsets, m.end())) for m in negated
+    ]
+    denied = frozenset(index for first, last in spans for index in range(first, last + 1))
+    return Stance(yes, None, agreeing, denied)
+
+
+def _acknowledgements(lexemes: Sequence[Lexeme]) -> list[int]:
+    """Find each "okay" or "great" that opens a clause."""
+    return [
+        index
+        for index, lexeme in enumerate(lexemes)
+        if lexeme.norm in _ACKNOWLEDGING
+        and lexeme.mark != "?"
+        and (index == 0 or lexemes[index - 1].mark or lexemes[index - 1].norm in _PREFACES)
+    ]
+
+
+def _is_name(lexemes: Sequence[Lexeme], index: int) -> bool:
+    """Whether a word is part of a title, like "No Time to Die" or "Dr. No"."""
+    word = lexemes[index]
+    if not word.capital or word.norm.startswith("i "):
+        return False
+    if index and lexemes[index - 1].letters in ("dr", "mr"):
+        return True
+    following = lexemes[index + 1] if index + 1 < len(lexemes) and not word.mark else None
+    if not following or not following.capital or not re.search(rf"\b{_NEGATION}", word.norm):
+        return False
+    return following.norm.partition(" ")[0] not in _NEVER_A_NAME

@@ -1,0 +1,94 @@
+"""Parts of speech and phrase starts, from our own network or any spaCy pipeline."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple, Protocol
+
+import spacy
+from spacy.tokens import Doc, Token
+
+from agent_nod.text.network import Network, WindowNetwork
+from agent_nod.text.tokens import Phrase
+from agent_nod_bridge import InputError
+
+_VERBS = {"AUX", "VERB"}
+_NOMINALS = {"DET", "NUM", "NOUN", "PRON", "PROPN"}
+
+
+class Tag(NamedTuple):
+    pos: str  # the Universal POS of the word's first real token
+    np_start: bool
+    vp_start: bool
+
+    def to_label(self) -> str:
+        return f"{self.pos} {self.np_start:d} {self.vp_start:d}"
+
+
+class Tagger(Protocol):
+    def tag(self, phrase: Phrase) -> list[Tag]: ...
+
+
+class NetworkTagger:
+    """The shipped tagger, which learnt to imitate `en_core_web_sm`."""
+
+    def __init__(self, network: Network) -> None:
+        self._model = WindowNetwork(network)
+        labels = (label.split() for label in network.labels)
+        self._tags = [Tag(pos, np == "1", vp == "1") for pos, np, vp in labels]
+
+    def tag(self, phrase: Phrase) -> list[Tag]:
+        return [self._tags[i] for i in self._model.scores(phrase.lexemes).argmax(axis=1).tolist()]
+
+
+class SpacyTagger:
+    def __init__(self, name: str) -> None:
+        try:
+            self.nlp = spacy.load(name, exclude=["ner", "lemmatizer"])
+        except (OSError, ValueError):
+            raise InputError(
+                f"{name} is neither an installed spaCy pipeline nor its folder"
+            ) from None
+        if not self.nlp("We agree.").has_annotation("POS"):
+            raise InputError(f"the spaCy pipeline {name} gives no parts of speech")
+
+    def tag(self, phrase: Phrase) -> list[Tag]:
+        words = [token.text for token in phrase.tokens]
+        with self.nlp.memory_zone():
+            return tags_of(self.nlp(" ".join(words)), words)
+
+
+def tags_of(doc: Doc, words: Sequence[str]) -> list[Tag]:
+    """Gather the tags of `doc`, whose text is `words` joined by spaces, into one for each word."""
+    offsets = list(accumulate(len(word) + 1 for word in words))
+    pieces: list[list[Token]] = [[] for _ in words]
+    for token in doc:
+        if any(map(str.isalnum, token.text)):
+            pieces[bisect_right(offsets, token.idx)].append(token)
+    if doc.has_annotation("DEP") and doc.noun_chunks_iterator:
+        np_starts = {chunk.start + chunk[0].is_punct for chunk in doc.noun_chunks}
+    else:
+        np_starts = {token.i for token in doc if _opens_noun_phrase(token)}
+    return [
+        Tag(
+            tokens[0].pos_ if tokens else "SYM",
+            any(token.i in np_starts for token in tokens),
+            any(map(_opens_verb_phrase, tokens)),
+        )
+        for tokens in pieces
+    ]
+
+
+def _opens_noun_phrase(token: Token) -> bool:
+    after_modifier = token.i and token.nbor(-1).pos_ in {"DET", "ADJ", "NUM", "NOUN", "PROPN"}
+    return token.pos_ in {"DET", "PRON"} or (token.pos_ in _NOMINALS and not after_modifier)
+
+
+def _opens_verb_phrase(token: Token) -> bool:
+    """The first verb of "will not be going" opens it."""
+    if token.pos_ not in _VERBS:
+        return False
+    before = [
+        t.pos_ for t in token.doc[max(token.i - 3, 0) : token.i] if t.pos_ not in {"ADV", "PART"}
+    ]
+    return before[-1:] != ["AUX"]
