@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from agent_nod.files import read_text
 from agent_nod_bridge import InputError
 
 Coefficient = Annotated[float, Meta(ge=-1e4, le=1e4)]
@@ -45,11 +46,11 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 # What a style with too little footage leans on: about how the planner moves with no style.
-DEFAULT_NODS = Nods(per_minute=10.0, amplitude=5.5, frequency=2.8, repeats=1.2)
+DEFAULT_NODS = Nods(per_minute=12.0, amplitude=5.0, frequency=2.8, repeats=1.2)
 
 
 def load_style(path: Path) -> Style:
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Style)
-    except (msgspec.DecodeError, UnicodeError) as error:
+        return msgspec.json.decode(read_text(path), type=Style)
+    except msgspec.DecodeError as error:
         raise InputError(f"{path} is not a style that this version reads: {error}") from None

@@ -25,6 +25,9 @@ class Piece(NamedTuple):
     wall_clock: bool = False  # times count from some moment before the utterance
 
 
+NOTHING = Piece("", continues=True)  # marks progress through a list whose items may hold no word
+
+
 def elevenlabs(message: Message) -> Iterator[Piece]:
     names = "characters", "character_start_times_seconds", "character_end_times_seconds"
     for index, (text, start, end) in enumerate(_columns(message, names)):
@@ -99,6 +102,7 @@ def read_pieces(message: Any, depth: int = 0) -> Iterator[Piece]:
         message = _parse(message)
     if isinstance(message, list | tuple):
         for item in message:
+            yield NOTHING
             yield from read_pieces(item, depth + 1)
     elif isinstance(message, dict):
         yield from _read_map(message, depth)

@@ -31,8 +31,9 @@ def load_pair(folder: str | Path, name: str) -> tuple[bytes, bytes | None]:
 def connect(socket: zmq.Socket[bytes], endpoint: str, keys: str | Path | None) -> None:
     """Connect a client's socket, through CurveZMQ if `keys` names a `client` folder."""
     socket.linger = 0
-    # Heartbeats notice a server that vanished without closing the connection.
-    socket.heartbeat_ivl, socket.heartbeat_timeout = 5_000, 15_000
+    socket.ipv6 = "[" in endpoint
+    # Keep-alive notices a server that vanished without closing the connection.
+    socket.tcp_keepalive, socket.tcp_keepalive_idle, socket.tcp_keepalive_intvl = 1, 10, 2
     try:
         if keys is not None:
             socket.curve_publickey, socket.curve_secretkey = load_pair(keys, "client.key_secret")

@@ -7,12 +7,16 @@ from msgspec import Meta, Struct
 
 from agent_nod_bridge.errors import InputError
 from agent_nod_bridge.plan import Plan
-from agent_nod_bridge.utterance import Gain, Label, Rate, Seconds, TimedWord, Utterance
+from agent_nod_bridge.utterance import Label, Options, Seconds, TimedWord, Utterance
 
 VERSION = 1
 DEFAULT_SERVER = "tcp://127.0.0.1:5870"
 DEFAULT_EVENTS = "tcp://127.0.0.1:5871"
 MAX_MESSAGE_BYTES = 8 * 2**20
+# An empty list is one byte on the wire and sixty in memory, so the bytes that could open a map or
+# a list are counted before decoding. The longest real utterance has about half this many.
+MAX_CONTAINERS = 1_000_000
+_NOT_CONTAINERS = bytes(set(range(256)) - {*range(0x80, 0xA0), *range(0xDC, 0xE0)})
 
 # No "/", or one agent's topic could be a prefix of another's.
 Agent = Annotated[str, Meta(max_length=256, pattern="^[^/]+$")]
@@ -36,12 +40,12 @@ class Addressed(Message, kw_only=True):
     id: Label | None = None
 
 
-class Listen(Addressed, kw_only=True, tag="listen"):
+class Listen(Options, kw_only=True, tag_field="type", tag="listen"):
+    v: int
+    agent: Agent = "default"
+    id: Label | None = None
     words: list[TimedWord] = []
     now: Seconds | None = None
-    rate: Rate = 1.0
-    gain: Gain = 1.0
-    style: Label | None = None
     final: bool = True
 
 
@@ -127,6 +131,10 @@ def decode_request(data: bytes) -> Request:
     """Decode a request, or raise an InputError whose `code` and message are fit for the reply."""
     if len(data) > MAX_MESSAGE_BYTES:
         raise InputError(f"a message may have {MAX_MESSAGE_BYTES:,} bytes at most", "too_large")
+    if len(data) > MAX_CONTAINERS and len(data.translate(None, _NOT_CONTAINERS)) > MAX_CONTAINERS:
+        raise InputError(
+            f"a message may hold {MAX_CONTAINERS:,} maps and lists at most", "too_large"
+        )
     try:
         request = _decode_request(data)
     except _UNREADABLE as error:

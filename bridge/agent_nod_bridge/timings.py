@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from agent_nod_bridge.engines import Piece, read_pieces
+from agent_nod_bridge.engines import NOTHING, Piece, read_pieces
 from agent_nod_bridge.errors import InputError
 from agent_nod_bridge.utterance import MAX_CHARACTERS, MAX_SECONDS, TimedWord
 
 UNTIMED_SECONDS = 0.3  # allowed for a word that the engine gave no time or no end
+LETTER_SECONDS = 0.06  # more for each letter, before a gap counts as a pause
 JITTER_SECONDS = 0.5  # a word may start this much before the previous one and be merely sloppy
 
 _SENTENCE_END = re.compile(r"[^\W\d][.!?]$")
@@ -67,10 +68,16 @@ class TimingReader:
 
     def steps(self, message: Any, *, final: bool = False) -> Iterator[list[TimedWord]]:
         """`feed`, a piece at a time, so that a server can do other work in between."""
-        for piece in read_pieces(message):
-            self._characters += len(piece.text) or 1
-            if self._characters > 2 * MAX_CHARACTERS:  # room for blanks between pieces
+        pieces, characters = [], self._characters
+        for piece in read_pieces(message):  # all of it first, so that a bad message changes nothing
+            characters += len(piece.text) or 1
+            if characters > 4 * MAX_CHARACTERS:  # with room for blanks and wrappers
                 raise InputError(f"`alignment` is over {MAX_CHARACTERS:,} characters", "too_large")
+            if piece is not NOTHING:
+                pieces.append(piece)
+            yield []
+        self._characters = characters
+        for piece in pieces:
             yield list(self._add(piece))
         if final:
             yield [*self._close_word(), *self._release(None)]
@@ -123,10 +130,11 @@ class TimingReader:
         start = self._spoken_until
         if held:
             end = held.end
-            if next_start is not None and (end is not None or untimed):
+            if next_start is not None:
                 share = (next_start - held.start) / (len(untimed) + 1)
-                crowded = end is None or (untimed and end >= next_start)
-                end = held.start + share if crowded or end is None else min(end, next_start)
+                if end is None or (untimed and end >= next_start):
+                    end = held.start + min(share, UNTIMED_SECONDS + LETTER_SECONDS * len(held.text))
+                end = min(end, next_start)
             yield _word(held.text, held.start, end)
             start = held.start + (UNTIMED_SECONDS if untimed else 0) if end is None else end
         for index, text in enumerate(untimed):

@@ -13,9 +13,6 @@ MAX_SECONDS = 86_400
 # Bounds on both sides also keep out NaN and infinity.
 Seconds = Annotated[float, Meta(ge=0, le=MAX_SECONDS)]
 Label = Annotated[str, Meta(max_length=256)]
-Rate = Annotated[float, Meta(ge=0, le=4)]
-Gain = Annotated[float, Meta(ge=0, le=3)]
-ScorerName = Literal["default", "hmm"]
 
 T = TypeVar("T")
 
@@ -32,20 +29,25 @@ class TimedWord(Struct, omit_defaults=True, gc=False):
             raise InputError("`end` is before `start`")
 
 
-class Utterance(Struct, kw_only=True, omit_defaults=True):
-    """A whole utterance, or one chunk of it. docs/protocol.md describes the fields."""
+class Options(Struct, kw_only=True, omit_defaults=True):
+    """What an utterance's first chunk decides. docs/protocol.md describes the fields."""
 
-    text: str | None = None
-    words: list[TimedWord] | None = None
-    alignment: Any = None
     act: Label | None = None
-    rate: Rate = 1.0
-    gain: Gain = 1.0
-    scorer: ScorerName | None = None
+    rate: Annotated[float, Meta(ge=0, le=4)] = 1.0
+    gain: Annotated[float, Meta(ge=0, le=3)] = 1.0
+    scorer: Literal["default", "hmm"] | None = None
     style: Label | None = None
     fps: Annotated[float, Meta(ge=1, le=240)] | None = None
     explain: bool = False
     timed: bool = False
+
+
+class Utterance(Options, kw_only=True):
+    """A whole utterance, or one chunk of it."""
+
+    text: str | None = None
+    words: list[TimedWord] | None = None
+    alignment: Any = None
     flush: bool = False
     final: bool = True
 

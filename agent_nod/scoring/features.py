@@ -1,0 +1,45 @@
+"""What the default scorer knows of each word. Training and serving both call `word_features`."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from agent_nod.text.analysis import Analysis
+from agent_nod.text.reader import CUT_ANYWHERE
+
+PROMINENT = 2.3  # the logit from which a word is safely one that a speaker would stress
+
+NUMBERS = "hmm", "prominence", "unstressed", "position", "length", "stretch"
+NAMES = "word", "previous", "next", "pos", "mark", "act"
+
+_POSITIONS = [math.log1p(index) for index in range(CUT_ANYWHERE + 1)]
+
+# Each maps a feature's name to its value for each word.
+Numbers = Mapping[str, Sequence[float]]
+Names = Mapping[str, Sequence[str]]
+
+
+def word_features(analysis: Analysis, hmm: Sequence[float]) -> tuple[Numbers, Names]:
+    """`hmm` is each word's log-likelihood ratio."""
+    phrase, count = analysis.phrase, len(analysis.tags)
+    lexemes, prominence = phrase.lexemes, analysis.prominence
+    norms = [lexeme.norm for lexeme in lexemes]
+    numbers: Numbers = {
+        "hmm": hmm,
+        "prominence": prominence,
+        "unstressed": [PROMINENT - logit if logit < PROMINENT else 0.0 for logit in prominence],
+        "position": _POSITIONS[:count],
+        "length": [_POSITIONS[count]] * count,
+        "stretch": [
+            math.log((end - start + 0.05) / (lexeme.milliseconds / 1000 + 0.05))
+            for start, end, lexeme in zip(phrase.starts, phrase.ends, lexemes, strict=True)
+        ],
+    }
+    names: Names = {
+        "word": norms,
+        "previous": ["^" if phrase.opens_sentence else "~", *norms[:-1]],
+        "next": [*norms[1:], "$"],
+        "pos": [tag.pos for tag in analysis.tags],
+        "mark": [lexeme.mark for lexeme in lexemes],
+        "act": [analysis.act] * count,
+    }
+    return numbers, names

@@ -1,0 +1,56 @@
+"""A scorer: the log-odds that a stroke on each word would meet a real speaker's nod."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Container
+from itertools import repeat
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from agent_nod.scoring.features import Names, Numbers
+
+Weight = Annotated[float, Meta(ge=-1e3, le=1e3)]
+
+
+class Linear(Struct):
+    """A weight for each number, and for each value of each name; one left out weighs nothing."""
+
+    bias: Weight
+    numbers: dict[str, Weight]
+    names: dict[str, dict[str, Weight]]
+
+    def logits(self, numbers: Numbers, names: Names) -> list[float]:
+        columns = [numbers[name] for name in self.numbers]
+        totals = np.dot(list(self.numbers.values()), columns).tolist()
+        weights = [map(table.get, names[name], repeat(0.0)) for name, table in self.names.items()]
+        return list(map(sum, zip(totals, *weights, strict=True), repeat(self.bias)))
+
+
+class Calibration(Struct):
+    threshold: Weight  # the logit that gave the best F1 in training
+    quantiles: Annotated[list[Weight], Meta(min_length=1)]  # of each sentence's best logit
+
+    def rank(self, logit: float) -> float:
+        """The share of sentences whose best word scores lower."""
+        return (bisect_left(self.quantiles, logit) + 0.5) / (len(self.quantiles) + 1)
+
+
+class Scorer(Struct):
+    """Agreement and emphasis have little in common, so each may have its own model."""
+
+    emphasis: Linear
+    agreement: Linear | None
+    calibration: Calibration
+
+    def scores(self, numbers: Numbers, names: Names, agreeing: Container[int]) -> list[float]:
+        logits = self.emphasis.logits(numbers, names)
+        if not (agreeing and self.agreement):
+            return logits
+        both = zip(logits, self.agreement.logits(numbers, names), strict=True)
+        return [pair[word in agreeing] for word, pair in enumerate(both)]
+
+
+def probability(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
