@@ -1,0 +1,43 @@
+"""A corpus's turns as the planner sees them, each word with what the speaker's head did."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent_nod.scoring.hmm import symbols
+from agent_nod.text.analysis import Analysis, TextModels
+from agent_nod.text.reader import read_phrases
+from agent_nod.training.corpus import HeadGesture, Turn
+
+TOLERANCE = 0.2  # seconds by which a stroke may miss a real nod and still meet it
+
+
+class Example(NamedTuple):
+    turn: Turn
+    analysis: Analysis
+    symbols: list[int]
+    nodded: list[bool]  # the word overlaps a nod, which is the paper's label
+    hit: list[bool]  # a stroke on it would meet a nod
+    stressed: list[bool]  # or would meet any head movement that marks emphasis
+
+
+def meets(stroke: float, gesture: HeadGesture) -> bool:
+    return gesture.start - TOLERANCE <= stroke <= gesture.end + TOLERANCE
+
+
+def overlaps(start: float, end: float, gestures: Iterable[HeadGesture]) -> bool:
+    return any(gesture.start < end and start < gesture.end for gesture in gestures)
+
+
+def examples_of(turn: Turn, text: TextModels) -> list[Example]:
+    examples, nods = [], turn.nods
+    emphatic = nods + [gesture for gesture in turn.gestures if gesture.function == "emphasis"]
+    for phrase in read_phrases(text.lexicon, words=turn.words):
+        analysis = text.analyse(phrase)
+        strokes = [phrase.stroke(word) for word in range(len(phrase.tokens))]
+        nodded = [overlaps(*span, nods) for span in zip(phrase.starts, phrase.ends, strict=True)]
+        hit, stressed = (
+            [any(meets(stroke, gesture) for gesture in gestures) for stroke in strokes]
+            for gestures in (nods, emphatic)
+        )
+        examples.append(Example(turn, analysis, symbols(analysis), nodded, hit, stressed))
+    return examples

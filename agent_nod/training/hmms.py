@@ -1,0 +1,111 @@
+"""Fits the paper's two HMMs with hmmlearn, and chooses their size by cross-validation."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+from hmmlearn.hmm import CategoricalHMM
+from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedKFold
+
+from agent_nod.arrays import IntArray
+from agent_nod.scoring.hmm import SYMBOL_COUNT, Hmm, HmmPair
+
+log = logging.getLogger(__name__)
+
+STATE_COUNTS = (2, 4, 6, 8, 12)
+FOLDS = 10
+SHARED_ITERATIONS, OWN_ITERATIONS = 25, 5
+SMOOTHING = 0.1  # pseudo-observations of each symbol in each state
+MOST_TRIGRAMS = 30_000  # of a class; more only take longer
+MOST_TRIGRAMS_TO_CHOOSE = 4_000
+
+Labels = NDArray[np.bool_]
+
+
+def majority(nodded: Sequence[bool]) -> list[bool]:
+    """Label each word's centred trigram by its words' majority; the word itself breaks a tie."""
+    votes = [nodded[max(i - 1, 0) : i + 2] for i in range(len(nodded))]
+    return [own if len(v) < 3 else sum(v) >= 2 for v, own in zip(votes, nodded, strict=True)]
+
+
+def random_hmm(trigrams: IntArray, states: int, rng: np.random.Generator) -> Hmm:
+    counts = np.bincount(trigrams.ravel(), minlength=SYMBOL_COUNT) + SMOOTHING
+    emission = counts[:, None] * rng.gamma(2, size=(SYMBOL_COUNT, states))
+    rows = rng.dirichlet(np.full(states, 5), size=states + 1)
+    return Hmm(rows[0], rows[1:], emission / emission.sum(axis=0))
+
+
+def refine(hmm: Hmm, trigrams: IntArray, iterations: int) -> Hmm:
+    """Run Baum-Welch on (n, 3) symbols.
+
+    hmmlearn spends far longer on each sequence than on each symbol, so the trigrams go in as one
+    sequence, each led by a separator that only an extra state emits. That state's transitions are
+    the start probabilities. While all states return to it equally often, the result is the same.
+    """
+    sequence = np.insert(trigrams, 0, SYMBOL_COUNT, axis=1).reshape(-1, 1)
+    sequence = np.append(sequence, [[SYMBOL_COUNT]], axis=0)
+    states = len(hmm.start)
+    model = CategoricalHMM(
+        states + 1,
+        n_features=SYMBOL_COUNT + 1,
+        n_iter=1,
+        init_params="",
+        implementation="scaling",
+        emissionprob_prior=1 + SMOOTHING,
+    )
+    for _ in range(iterations):
+        model.startprob_ = np.eye(states + 1)[0]
+        model.transmat_ = np.block(
+            [[0, hmm.start], [np.full((states, 1), 0.5), hmm.transition / 2]]
+        )
+        model.emissionprob_ = np.block(
+            [[np.zeros(SYMBOL_COUNT), 1], [hmm.emission.T, np.zeros((states, 1))]]
+        )
+        model.fit(sequence)
+        moves, emission = model.transmat_[:, 1:] + 1e-12, model.emissionprob_[1:, :-1].T
+        moves /= moves.sum(axis=1, keepdims=True)
+        hmm = Hmm(moves[0], moves[1:], emission / emission.sum(axis=0))
+    return hmm
+
+
+def fit_pair(
+    trigrams: IntArray, nodded: Labels, states: int, seed: int, most: int = MOST_TRIGRAMS
+) -> HmmPair:
+    rng = np.random.default_rng(seed)
+    samples = [rng.permutation(trigrams[nodded == label])[:most] for label in (True, False)]
+    # Both start from one model of all speech. From separate random starts they would settle in
+    # different optima, and their ratio would say more about that than about nodding.
+    pooled = np.concatenate([sample[:MOST_TRIGRAMS_TO_CHOOSE] for sample in samples])
+    shared = refine(random_hmm(pooled, states, rng), pooled, SHARED_ITERATIONS)
+    return HmmPair(*(refine(shared, sample, OWN_ITERATIONS) for sample in samples))
+
+
+def balanced_measures(truth: Labels, predicted: Labels) -> dict[str, float]:
+    """The paper's four measures, as if both classes were equally common."""
+    recall, false_alarms = predicted[truth].mean(), predicted[~truth].mean()
+    return {
+        "accuracy": (recall + 1 - false_alarms) / 2,
+        "precision": recall / max(recall + false_alarms, 1e-9),
+        "recall": recall,
+        "F": 2 * recall / (recall + false_alarms + 1),
+    }
+
+
+def cross_validate(trigrams: IntArray, nodded: Labels, states: int, seed: int) -> float:
+    """Return the mean balanced F over ten folds."""
+    scores = []
+    for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(
+        trigrams, nodded
+    ):
+        pair = fit_pair(trigrams[train], nodded[train], states, seed, MOST_TRIGRAMS_TO_CHOOSE)
+        scores.append(balanced_measures(nodded[test], pair.log_ratio(trigrams[test]) > 0)["F"])
+    return float(np.mean(scores))
+
+
+def choose_states(trigrams: IntArray, nodded: Labels, seed: int) -> int:
+    scores = {}
+    for states in STATE_COUNTS:
+        scores[states] = cross_validate(trigrams, nodded, states, seed)
+        log.info("HMMs of %d states: balanced F %.3f over %d folds", states, scores[states], FOLDS)
+    return max(scores, key=scores.__getitem__)

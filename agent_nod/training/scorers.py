@@ -1,0 +1,136 @@
+"""Fits the two scorers: logistic regressions over the HMMs' ratio and the other features."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import brentq
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import precision_recall_curve
+
+from agent_nod.arrays import FloatArray
+from agent_nod.scoring.features import NAMES, NUMBERS, word_features
+from agent_nod.scoring.hmm import HmmPair, centred_trigrams
+from agent_nod.scoring.scorer import Calibration, Linear, Scorer
+from agent_nod.training.examples import Example
+from agent_nod.training.hmms import Labels
+
+# Meetings cannot teach this: their nods are timed too loosely to tell a word from its neighbour.
+UNSTRESSED_WEIGHT = -0.5
+PENALTY = 10.0
+# A column's scale sets how freely its weight may grow under the one penalty.
+NAME_SCALE, SPEAKER_SCALE = 0.5, 3.0
+RAREST_NAME = 20  # occurrences
+FEWEST_OF_A_CLASS = 20
+SHORTEST_SENTENCE = 5  # words, to count toward the quantiles
+
+
+class WordTable:
+    """One row for each word of `examples`."""
+
+    def __init__(self, examples: Sequence[Example], hmms: HmmPair) -> None:
+        self.numbers: dict[str, list[float]] = defaultdict(list)
+        self.names: dict[str, list[str]] = defaultdict(list)
+        for example in examples:
+            ratios = hmms.log_ratio(centred_trigrams(example.symbols)).tolist()
+            numbers, names = word_features(example.analysis, ratios)
+            for feature, values in numbers.items():
+                self.numbers[feature] += values
+            for feature, words in names.items():
+                self.names[feature] += words
+        rows = [(example, word) for example in examples for word in range(len(example.hit))]
+        self.hit = np.array([e.hit[word] for e, word in rows])
+        self.stressed = np.array([e.stressed[word] for e, word in rows])
+        self.agreeing = np.array([word in e.analysis.stance.agreeing for e, word in rows])
+        self.negative = np.array([word in e.analysis.stance.negative for e, word in rows])
+        self.recordings = [e.turn.recording.name for e, _ in rows]
+        self.bounds = np.cumsum([0, *(len(example.hit) for example in examples)]).tolist()
+
+    def logits(self, linear: Linear) -> FloatArray:
+        return np.array(linear.logits(self.numbers, self.names))
+
+
+def fit_hmm_scorer(table: WordTable) -> Scorer:
+    """The paper's ratio alone, scaled to be a probability."""
+    linear = _fit(table, np.ones_like(table.hit), table.hit, ["hmm"], speakers=False)
+    linear.numbers["hmm"] = max(linear.numbers["hmm"], 0.01)  # it must not rank words backward
+    return _calibrate(table, linear, None)
+
+
+def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Scorer:
+    """`without` names features, or "signals", "speakers" or "agreement", to leave out."""
+    features = [feature for feature in (*NUMBERS, *NAMES) if feature not in without]
+    learnt = [feature for feature in features if feature != "unstressed"]
+    speakers = "speakers" not in without
+    agreed = table.hit[table.agreeing]
+    apart = "agreement" not in without and min(agreed.sum(), (~agreed).sum()) >= FEWEST_OF_A_CLASS
+    rest = ~table.agreeing if apart else np.ones_like(table.agreeing)
+    labels = table.hit if "signals" in without else table.stressed
+    emphasis = _fit(table, rest, labels, learnt, speakers=speakers)
+    if "unstressed" in features:
+        emphasis.numbers["unstressed"] = UNSTRESSED_WEIGHT
+        _match_rate(table, rest, emphasis)
+    agreement = _fit(table, table.agreeing, table.hit, learnt, speakers=speakers) if apart else None
+    return _calibrate(table, emphasis, agreement)
+
+
+def _fit(
+    table: WordTable, rows: Labels, labels: Labels, features: Sequence[str], *, speakers: bool
+) -> Linear:
+    numbers = [feature for feature in features if feature in NUMBERS]
+    values = np.array([table.numbers[feature] for feature in numbers]).T[rows]
+    spread = values.std(axis=0) + 1e-3
+    names = {f: _one_hot(table.names[f], rows, RAREST_NAME) for f in features if f in NAMES}
+    blocks = [(values - values.mean(axis=0)) / spread, *(NAME_SCALE * m for _, m in names.values())]
+    if speakers:  # people differ far more than words do; their offsets are fitted, then dropped
+        blocks.append(SPEAKER_SCALE * _one_hot(table.recordings, rows, 1)[1])
+    inputs = sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+    fitted = LogisticRegression(C=1 / PENALTY, max_iter=1000).fit(inputs, labels[rows])
+
+    weights = iter(fitted.coef_[0].tolist())
+    linear = Linear(
+        0.0,
+        {f: round(next(weights) / float(s), 4) for f, s in zip(numbers, spread, strict=True)},
+        {
+            f: {v: round(NAME_SCALE * next(weights), 3) for v in seen}
+            for f, (seen, _) in names.items()
+        },
+    )
+    _match_rate(table, rows, linear)
+    return linear
+
+
+def _one_hot(
+    values: Sequence[str], rows: Labels, rarest: int
+) -> tuple[list[str], sparse.csr_matrix]:
+    seen, columns, counts = np.unique(
+        np.array(values)[rows], return_inverse=True, return_counts=True
+    )
+    matrix = sparse.csr_matrix((np.ones(len(columns)), (np.arange(len(columns)), columns)))
+    return seen[counts >= rarest].tolist(), matrix[:, counts >= rarest]
+
+
+def _match_rate(table: WordTable, rows: Labels, linear: Linear) -> None:
+    """Set the bias so that the mean probability is the share of strokes that meet a nod."""
+    logits = table.logits(linear)[rows]
+    share = (table.hit[rows].sum() + 0.5) / (rows.sum() + 1)
+    shift = brentq(lambda bias: expit(logits + bias).mean() - share, -50, 50)
+    linear.bias = round(linear.bias + shift, 4)
+
+
+def _calibrate(table: WordTable, emphasis: Linear, agreement: Linear | None) -> Scorer:
+    logits = table.logits(emphasis)
+    if agreement:
+        logits = np.where(table.agreeing, table.logits(agreement), logits)
+    precision, recall, thresholds = precision_recall_curve(table.hit, logits)
+    best = np.argmax((precision * recall / np.maximum(precision + recall, 1e-9))[:-1])
+    open_to_beats = np.where(table.agreeing | table.negative, -np.inf, logits)
+    sentences = [
+        open_to_beats[a:b].max() for a, b in pairwise(table.bounds) if b - a >= SHORTEST_SENTENCE
+    ]
+    peaks = [peak for peak in sentences if np.isfinite(peak)] or logits
+    quantiles = np.quantile(peaks, np.linspace(0.02, 0.98, 49)).round(4).tolist()
+    return Scorer(emphasis, agreement, Calibration(round(float(thresholds[best]), 4), quantiles))

@@ -1,0 +1,31 @@
+"""Opens whichever kind of corpus a user names."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from agent_nod.text.analysis import TextModels
+from agent_nod.training.ami import read_ami
+from agent_nod.training.annotations import SUFFIXES, read_annotations
+from agent_nod.training.corpus import Corpus
+from agent_nod.training.examples import Example, examples_of
+from agent_nod_bridge import InputError
+
+log = logging.getLogger(__name__)
+
+
+def read_corpus(path: Path, series: Sequence[str] = ()) -> Corpus:
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    log.info("reading %s", path)
+    ami = any(path.rglob("*.words.xml")) if path.is_dir() else path.suffix.lower() not in SUFFIXES
+    return read_ami(path, series) if ami else read_annotations(path, series)
+
+
+def prepare(corpus: Corpus, text: TextModels) -> list[Example]:
+    """Tag the corpus's observed turns, and log what was left out and why."""
+    turns = corpus.turns()
+    for line in corpus.report():
+        log.info("%s", line)
+    log.info("tagging %s turns", f"{len(turns):,}")
+    return [example for turn in turns for example in examples_of(turn, text)]
