@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from agent_nod import NodPlanner
+from agent_nod.service.server import Server
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -30,3 +33,14 @@ def cli():
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def planner():
+    return NodPlanner()
+
+
+@pytest.fixture
+def server(planner):
+    with Server(planner, "tcp://127.0.0.1:*", "tcp://127.0.0.1:*").running() as running:
+        yield running

@@ -1,11 +1,12 @@
 """The `agent-nod` command. Commands import what they need when they run, so `--help` is quick."""
 
+import io
 import logging
 import sys
 
 import typer
 
-from agent_nod.cli import bridge, motion
+from agent_nod.cli import bridge, motion, plan, serve, train
 from agent_nod_bridge import AgentNodError
 
 EXTRA_BY_MODULE = {
@@ -25,13 +26,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(bridge.demo)
+for command in (plan.plan, serve.serve, bridge.demo, serve.keys, train.train):
+    app.command()(command)
 app.add_typer(bridge.app, name="bridge")
 app.add_typer(motion.app, name="motion")
 
 
 def main() -> None:
     """Run a command; a user's mistake ends it with one line instead of a traceback."""
+    # Whatever Windows' code page is, pipes carry UTF-8.
+    for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding)
     logging.basicConfig(format="%(message)s")
     for package in ("agent_nod", "agent_nod_bridge"):
         logging.getLogger(package).setLevel(logging.INFO)
@@ -39,6 +45,8 @@ def main() -> None:
         app(prog_name="agent-nod")
     except (AgentNodError, OSError) as error:
         sys.exit(f"error: {error}")
+    except UnicodeError:
+        sys.exit("error: the input is not UTF-8 text; save it as UTF-8")
     except ModuleNotFoundError as error:
         extra = EXTRA_BY_MODULE.get((error.name or "").partition(".")[0])
         if extra is None:

@@ -1,0 +1,90 @@
+"""`agent-nod plan`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from typer import Argument, Option
+
+from agent_nod.cli.options import KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
+from agent_nod.files import protect_inputs, read_text
+from agent_nod_bridge import InputError
+from agent_nod_bridge.utterance import Utterance
+
+CURVE_FPS = 60.0
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CURVE = "curve"
+    BML = "bml"
+    SMARTBODY = "smartbody"
+
+
+def plan(
+    text: Annotated[str | None, Argument(help="Plain text, Markdown or SSML.")] = None,
+    format: Annotated[Format, Option(case_sensitive=False)] = Format.TABLE,
+    input: Annotated[
+        Path | None, Option(metavar="FILE", help="JSON lines of utterances; - is standard input.")
+    ] = None,
+    timings: Annotated[
+        Path | None, Option(metavar="FILE", help="A speech engine's own word timings.")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the plan, as PNG or SVG.")
+    ] = None,
+    rate: Annotated[float, Option(help="How often the head moves, 0 to 4.")] = 1.0,
+    gain: Annotated[float, Option(help="How far it moves, 0 to 3.")] = 1.0,
+    act: Annotated[str | None, Option(help="The dialog act; predicted if absent.")] = None,
+    fps: Annotated[float | None, Option(help="Frames a second, of curve (60) or json.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Show each word's tags and scores.")] = False,
+    model: Model = None,
+    scorer: Scorer = None,
+    styles: Styles = None,
+    spacy_model: SpacyModel = None,
+    key_words: KeyWords = None,
+) -> None:
+    """Show the gestures for what an agent says."""
+    if (input is None) == (text is None and timings is None):
+        raise InputError("give either TEXT (or --timings) or --input")
+    if input and (plot or format not in (Format.JSON, Format.TABLE)):
+        raise InputError("--input gives many plans: use --format json or table, and no --plot")
+    if plot:
+        from agent_nod.cli.plot import save_plot
+
+        protect_inputs([plot], filter(None, [timings, key_words, *map(Path, styles or ())]))
+    from agent_nod.cli.render import render
+
+    planner = make_planner(model, scorer, styles, spacy_model, key_words)
+    fps = CURVE_FPS if fps is None and format is Format.CURVE else fps
+    options = {"rate": rate, "gain": gain, "act": act, "fps": fps, "explain": explain or bool(plot)}
+    if input is None:
+        result = planner.plan(text, alignment=read_text(timings) if timings else None, **options)
+        if plot:
+            save_plot(result, plot)
+        print(render(result, format, explain=explain))
+        return
+    for number, line in _lines(input):
+        try:
+            result = planner.plan(**options | _utterance(line))
+        except (InputError, msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"{input}, line {number}: {error}") from None
+        print(render(result, format, explain=explain), flush=True)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    with nullcontext(sys.stdin) if str(path) == "-" else path.open(encoding="utf-8-sig") as file:
+        yield from ((number, line) for number, line in enumerate(file, 1) if line.strip())
+
+
+def _utterance(line: str) -> dict[str, Any]:
+    """As on the wire, fields that are not an utterance's are passed over."""
+    fields = msgspec.json.decode(line, type=dict[str, Any] | str)
+    if isinstance(fields, str):
+        return {"text": fields}
+    return {name: value for name, value in fields.items() if name in Utterance.__struct_fields__}

@@ -1,0 +1,52 @@
+"""`agent-nod serve` and `agent-nod keys`."""
+
+import gc
+import logging
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from agent_nod.cli.options import KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
+from agent_nod_bridge.keys import create_keys
+from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
+
+log = logging.getLogger(__name__)
+
+
+def serve(
+    bind: Annotated[str, Option(metavar="EP", help="Where requests come in.")] = DEFAULT_SERVER,
+    publish: Annotated[str, Option(metavar="EP", help="Where events go out.")] = DEFAULT_EVENTS,
+    keys: Annotated[
+        Path | None, Option(metavar="DIR", help="The server folder from `agent-nod keys`.")
+    ] = None,
+    insecure: Annotated[
+        bool, Option("--insecure", help="Allow other machines in without keys.")
+    ] = False,
+    model: Model = None,
+    scorer: Scorer = None,
+    styles: Styles = None,
+    spacy_model: SpacyModel = None,
+    key_words: KeyWords = None,
+) -> None:
+    """Plan nods for any number of agents over ZeroMQ."""
+    stops = signal.SIGINT, signal.SIGTERM
+    for number in stops:
+        signal.signal(number, lambda *_: sys.exit(0))
+    from agent_nod.service.server import Server
+
+    planner = make_planner(model, scorer, styles, spacy_model, key_words)
+    server = Server(planner, bind, publish, keys=keys, insecure=insecure)
+    for number in stops:
+        signal.signal(number, lambda *_: server.stop())
+    gc.freeze()  # or each full collection would walk spaCy's objects, and stall a request
+    log.info("ready: requests on %s, events on %s", server.endpoint, server.events_endpoint)
+    server.run()
+
+
+def keys(folder: Annotated[Path, Argument(help="Gets a server and a client folder.")]) -> None:
+    """Make CurveZMQ keys, for serving beyond this machine."""
+    create_keys(folder)
+    log.info("serve with --keys %s, and give clients %s", folder / "server", folder / "client")

@@ -1,0 +1,75 @@
+"""The server's two sockets, and who may reach them."""
+
+import ipaddress
+from pathlib import Path
+
+import zmq
+from zmq.auth.thread import ThreadAuthenticator
+
+from agent_nod_bridge import InputError
+from agent_nod_bridge.keys import load_pair
+from agent_nod_bridge.messages import MAX_MESSAGE_BYTES
+
+QUEUED_REQUESTS = 8  # per client; beyond this, TCP holds it back
+QUEUED_REPLIES = 20_000  # per client; beyond these, ZeroMQ drops them
+QUEUED_EVENTS = 5_000  # per subscriber
+STALLED_MILLISECONDS = 10_000  # a peer that takes no data for this long is disconnected
+
+
+class Sockets:
+    """Binding beyond this machine takes `keys` (the `server` folder) or `insecure`."""
+
+    def __init__(self, bind: str, publish: str, keys: Path | None, insecure: bool) -> None:
+        for endpoint in (bind, publish):
+            if not (keys or insecure or is_local(endpoint)):
+                raise InputError(
+                    f"{endpoint} would let other machines read and drive your agents; "
+                    "pass --keys (`agent-nod keys` makes them) or --insecure"
+                )
+        secret = load_pair(keys, "server.key_secret")[1] if keys else None
+        self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        self._authenticator = ThreadAuthenticator(self._context) if keys else None
+        if self._authenticator and keys:
+            self._authenticator.start()
+            self._authenticator.configure_curve(location=keys)
+
+        self.requests = self._socket(zmq.ROUTER, secret)
+        self.requests.maxmsgsize = 2 * MAX_MESSAGE_BYTES
+        self.requests.rcvhwm, self.requests.sndhwm = QUEUED_REQUESTS, QUEUED_REPLIES
+        self.events = self._socket(zmq.XPUB, secret)
+        self.events.xpub_verbose = True  # so that a topic's second subscriber is greeted too
+        self.events.maxmsgsize, self.events.sndhwm = 4096, QUEUED_EVENTS
+        for socket, endpoint in ((self.requests, bind), (self.events, publish)):
+            try:
+                socket.ipv6 = "[" in endpoint
+                socket.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))
+            except zmq.ZMQError as error:
+                self.close()
+                reason = error.strerror.partition(" (")[0] if error.strerror else error
+                raise InputError(f"cannot bind {endpoint}: {reason}") from None
+
+    def close(self) -> None:
+        if self._authenticator:
+            self._authenticator.stop()
+        self._context.destroy(linger=200)
+
+    def _socket(self, kind: int, secret: bytes | None) -> zmq.Socket[bytes]:
+        socket = self._context.socket(kind)
+        socket.tcp_maxrt = STALLED_MILLISECONDS
+        socket.tcp_keepalive, socket.tcp_keepalive_idle = 1, 60
+        if secret:
+            socket.curve_secretkey, socket.curve_server = secret, True
+        return socket
+
+
+def is_local(endpoint: str) -> bool:
+    scheme, separator, address = endpoint.partition("://")
+    host = address.rpartition(":")[0].strip("[]")
+    if not separator or not address or (scheme == "tcp" and not host):
+        raise InputError(f"{endpoint} is not an endpoint; write it like tcp://127.0.0.1:5870")
+    if scheme in ("ipc", "inproc") or host in ("localhost", "lo"):
+        return True
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
