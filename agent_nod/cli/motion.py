@@ -1,5 +1,137 @@
 """`agent-nod motion`: head motion from video."""
 
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
+from typer import Argument, Option
+
+from agent_nod.cli import motion_studies
+from agent_nod.cli.motion_options import Detector, Face, Fps, Inputs, Jobs, Radians, Scheduler
+from agent_nod.files import protect_inputs, write_text
+from agent_nod_bridge import InputError
+
+log = logging.getLogger(__name__)
 
 app = typer.Typer(help="Study head motion in video and learn styles.", no_args_is_help=True)
+
+
+@app.command()
+def track(
+    videos: Annotated[list[Path], Argument(help="Videos, or folders of them.")],
+    out: Annotated[Path, Option(metavar="DIR", file_okay=False, help="Gets <stem>.csv.")],
+    split: Annotated[bool, Option("--split", help="A split screen: track each half.")] = False,
+    each: Annotated[
+        bool, Option("--each", help="Track every face, as <stem>.face0.csv...")
+    ] = False,
+    face: Face = None,
+    method: Annotated[Literal["fast", "paper"], Option(help="`paper` is the reference.")] = "fast",
+    detector: Detector = None,
+    size_tolerance: Annotated[
+        float, Option(min=0.05, max=1, help="Reject detections this far from the face's size.")
+    ] = 0.2,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Write each video's head velocities as CSV, and print the quality of each track."""
+    from msgspec.structs import astuple
+
+    from agent_nod.motion.batch import track_videos
+    from agent_nod.motion.inputs import VIDEO_SUFFIXES, list_inputs
+    from agent_nod.motion.jobs import Workers
+    from agent_nod.motion.tracking import Quality, Tracking
+    from agent_nod.tables import format_csv
+
+    if split + each + (face is not None) > 1:
+        raise InputError("give only one of --split, --each and --face")
+    faces: Literal["main", "split", "each"] = "split" if split else "each" if each else "main"
+    tracking = Tracking(faces if face is None else face, method, detector, size_tolerance)
+    videos = list_inputs(videos, VIDEO_SUFFIXES)
+    tracks, errors = track_videos(videos, out, tracking, Workers(jobs, scheduler))
+    if tracks:
+        rows = [(name, *astuple(quality)) for name, quality in tracks.items()]
+        sys.stdout.write(format_csv(["track", *Quality.__struct_fields__], rows))
+    for error in errors:
+        log.error("error: %s", error)
+    raise typer.Exit(1 if errors else 0)
+
+
+@app.command()
+def nods(
+    source: Annotated[Path, Argument(metavar="INPUT", help="A video or a track file.")],
+    form: Annotated[
+        Literal["csv", "json", "eaf", "elan"] | None,
+        Option("--format", help="`eaf` is ELAN's.  [default: by --out's suffix, or csv]"),
+    ] = None,
+    out: Annotated[Path | None, Option(dir_okay=False, help="Write here instead.")] = None,
+    sensitivity: Annotated[float, Option(min=0.2, max=5, help="Above 1 finds fainter nods.")] = 1,
+    face: Face = None,
+    detector: Detector = None,
+    fps: Fps = None,
+    radians: Radians = False,
+) -> None:
+    """Find nods and shakes, with their size, frequency and repeats."""
+    import msgspec
+
+    from agent_nod.motion.elan import to_eaf
+    from agent_nod.motion.inputs import Reading, read_track
+    from agent_nod.motion.nods import KINDS, Nod, find_nods
+    from agent_nod.tables import format_csv
+
+    protect_inputs([out] if out else [], [source])
+    head = read_track(source, Reading(face, detector, fps, radians))
+    found = find_nods(head, sensitivity)
+    match form or (out.suffix.lower()[1:] if out else "csv"):
+        case "json":
+            text = msgspec.json.encode(found).decode() + "\n"
+        case "eaf" | "elan":
+            tiers = {
+                f"{kind}s": [(nod.start, nod.end, kind) for nod in found if nod.kind == kind]
+                for kind in sorted(KINDS)
+            }
+            text = to_eaf(tiers, source)
+        case _:
+            text = format_csv(Nod.__struct_fields__, map(msgspec.structs.astuple, found))
+    if out:
+        write_text(out, text)
+    else:
+        sys.stdout.write(text)
+    log.info("%d found in %.0f s; amplitudes are in %s", len(found), head.seconds_seen, head.unit)
+
+
+@app.command()
+def style(
+    inputs: Inputs,
+    out: Annotated[Path, Option(metavar="FILE.json", dir_okay=False, help="Its stem is its name.")],
+    face_width: Annotated[
+        float | None, Option(min=1e-6, help="For x,y tracks: the face's width in their unit.")
+    ] = None,
+    note: Annotated[str, Option(help="Added to the file's `source`, such as a credit.")] = "",
+    face: Face = None,
+    detector: Detector = None,
+    fps: Fps = None,
+    radians: Radians = False,
+    jobs: Jobs = None,
+) -> None:
+    """Learn how one person moves, as a file for `--style`."""
+    from functools import partial
+
+    from agent_nod.motion.inputs import Reading, list_inputs, read_track
+    from agent_nod.motion.jobs import Workers
+    from agent_nod.motion.style import learn_style
+
+    inputs = list_inputs(inputs)
+    protect_inputs([out], inputs)
+    read = partial(read_track, reading=Reading(face, detector, fps, radians))
+    learnt = learn_style(list(Workers(jobs).map(read, inputs, "Reading")), face_width, note)
+    write_text(out, learnt.to_json())
+    print(
+        f"{out}: {learnt.nods.per_minute:g} nods a minute, of {learnt.nods.amplitude:g} degrees, "
+        f"at {learnt.nods.frequency:g} Hz, with {learnt.nods.repeats:g} cycles"
+    )
+
+
+for command in (motion_studies.kinemes, motion_studies.classify, motion_studies.similarity):
+    app.command()(command)

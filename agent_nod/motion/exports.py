@@ -1,0 +1,55 @@
+"""The files that `motion kinemes` writes."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agent_nod.files import protect_inputs, write_text
+from agent_nod.motion import kinemes as model
+from agent_nod.motion.elan import to_eaf
+from agent_nod.motion.events import Events
+from agent_nod.motion.kinemes import Kinemes, histogram
+from agent_nod.motion.report import render_report
+from agent_nod.tables import format_csv
+
+SUMMARIES = ("report.html", "events.csv", "histograms.csv", model.FILE_NAME)
+EVENT_COLUMNS = ("recording", "start", "end", "kineme", "description", "probability")
+
+
+def protect(folder: Path, inputs: Sequence[Path]) -> None:
+    protect_inputs([folder / name for name in SUMMARIES], inputs)
+
+
+def write_results(folder: Path, kinemes: Kinemes, recordings: dict[Path, Events]) -> None:
+    """Write the model, the report, the events as CSV and ELAN, and the histograms."""
+    rows = {path: list(_event_rows(kinemes, events)) for path, events in recordings.items()}
+    for path, labelled in rows.items():
+        tier = [(start, end, f"{kineme} {text}") for _, start, end, kineme, text, _ in labelled]
+        write_text(folder / "elan" / f"{path.stem}.kinemes.eaf", to_eaf({"kinemes": tier}, path))
+    header = ["recording", "seconds", "events", *(f"kineme_{k + 1}" for k in range(kinemes.size))]
+    histograms = [
+        [
+            each.name,
+            round(each.seconds_seen, 2),
+            len(each),
+            *histogram(each, kinemes.mixtures[0]).round(6),
+        ]
+        for each in recordings.values()
+    ]
+    texts = (
+        render_report(kinemes, list(recordings.values())),
+        format_csv(EVENT_COLUMNS, (row for labelled in rows.values() for row in labelled)),
+        format_csv(header, histograms),
+        model.to_json(kinemes),
+    )
+    for name, text in zip(SUMMARIES, texts, strict=True):
+        write_text(folder / name, text)
+
+
+def _event_rows(
+    kinemes: Kinemes, events: Events
+) -> Iterator[tuple[str, float, float, int, str, float]]:
+    names = kinemes.descriptions
+    posteriors = kinemes.mixtures[0].posteriors(events.features)
+    for (start, end), posterior in zip(events.times.round(3).tolist(), posteriors, strict=True):
+        kineme = int(posterior.argmax())
+        yield events.name, start, end, kineme + 1, names[kineme], round(float(posterior[kineme]), 3)

@@ -1,0 +1,126 @@
+"""The fast front end: find a face rarely, check it once a second, and follow it by its flow."""
+
+import math
+from array import array
+from collections.abc import Iterable
+
+import numpy as np
+
+from agent_nod.motion.arrays import Image
+from agent_nod.motion.faces import TILTS, Box, Detector, crop, find_again, search
+from agent_nod.motion.flow import FastFlow, four_motions
+from agent_nod.motion.sighting import MAX_UNSEEN, Footage, Sighting
+
+CHECK_EVERY = 1.0  # seconds between looks at a face that is being followed
+RETRY_EVERY = 0.25  # after a look that failed
+SEARCH_EVERY = 10.0  # between searches of the whole picture for a new face
+MAX_FACES = 16
+# Searches in rising cost, as (pixels a side, tilts): usual faces, tilted ones, small ones.
+SEARCHES = ((200, TILTS[:1]), (240, TILTS), (720, TILTS[:1]))
+
+
+class Follower:
+    """Follows one face until a cut, or until the detector stops seeing it."""
+
+    def __init__(self, box: Box, frame: int, time: float, image: Image, tolerance: float) -> None:
+        self.box = box
+        self.sighting = Sighting(frame, detections=[time])
+        self.sighting.add([math.nan] * 4, box)
+        self._tolerance = tolerance
+        self._next_check = time + RETRY_EVERY
+        self._confirmed_frames = 1
+        self._misses = 0
+        self._window, self._patch = box, crop(image, box, FastFlow.SIDE)
+
+    def step(self, time: float, image: Image, detector: Detector, fast_flow: FastFlow) -> bool:
+        """Take in the next frame; return whether the face is still there."""
+        before, self._patch = self._patch, crop(image, self._window, FastFlow.SIDE)
+        flow = fast_flow.between(before, self._patch)
+        if flow is None:
+            return False
+        motions = four_motions(flow)
+        x, y, size, tilt = self.box
+        self.box = Box(x + motions[0] * size, y + motions[1] * size, size, tilt)
+        self.sighting.add(motions, self.box)
+        if time >= self._next_check:
+            self._check(time, image, detector)
+        # A window that stays put lets each crop serve two frames.
+        if self.box.size != self._window.size or not self.box.is_near(self._window, 0.04):
+            self._window, self._patch = self.box, crop(image, self.box, FastFlow.SIDE)
+        return time - self.sighting.detections[-1] <= MAX_UNSEEN
+
+    def finish(self) -> list[Sighting]:
+        """Return the sighting, less any end in which the face was gone; none if it was false."""
+        if self._misses > 1:
+            self.sighting.truncate(self._confirmed_frames)
+        return [self.sighting] if len(self.sighting.detections) > 1 else []
+
+    def _check(self, time: float, image: Image, detector: Detector) -> None:
+        found = find_again(detector, image, self.box)
+        if found is None or abs(found.size / self.box.size - 1) > self._tolerance:
+            self._misses += 1
+            self._next_check = time + RETRY_EVERY
+            return
+        size = 0.8 * self.box.size + 0.2 * found.size  # one detection's size is noisy
+        self.box = found._replace(size=size)
+        self.sighting.detections.append(time)
+        self._confirmed_frames, self._misses = len(self.sighting), 0
+        self._next_check = time + CHECK_EVERY
+
+
+class Lookout:
+    """Decides when to search the whole picture, and how hard."""
+
+    def __init__(self, detector: Detector, wanted: int) -> None:
+        self._detector, self._wanted = detector, wanted
+        self.alert(0.0)
+
+    def alert(self, time: float) -> None:
+        """Search at once, and then often for a while."""
+        self._since = self._next = self._next_thorough = time
+
+    def new_faces(self, time: float, image: Image, known: list[Box]) -> list[Box]:
+        if time < self._next:
+            return []
+        faces = list(known)
+        for side, tilts in SEARCHES if time >= self._next_thorough else SEARCHES[:1]:
+            for candidate in search(self._detector, image, side, tilts):
+                if len(faces) < MAX_FACES and not any(candidate.is_near(f, 0.6) for f in faces):
+                    face = find_again(self._detector, image, candidate)
+                    faces += [face] if face else []
+            if len(faces) >= self._wanted:
+                break
+        # The longer a face has been missing, the less often it is worth looking.
+        waited = time - self._since
+        if time >= self._next_thorough:
+            self._next_thorough = time + min(1 + waited, SEARCH_EVERY)
+        enough = len(faces) >= self._wanted
+        self._next = time + (SEARCH_EVERY if enough else min(0.2 + waited / 4, CHECK_EVERY))
+        return faces[len(known) :]
+
+
+def follow_faces(
+    frames: Iterable[tuple[float, Image]], detector: Detector, wanted: int, tolerance: float
+) -> Footage:
+    """Follow every face found, searching harder while there are fewer than `wanted`.
+
+    A detection whose size is off by more than `tolerance` is rejected as an outlier.
+    """
+    lookout, fast_flow = Lookout(detector, wanted), FastFlow()
+    times, width = array("d"), 0
+    followers: list[Follower] = []
+    sightings: list[Sighting] = []
+    for frame, (time, image) in enumerate(frames):
+        times.append(time)
+        width = image.shape[1]
+        for follower in followers.copy():
+            if not follower.step(time, image, detector, fast_flow):
+                followers.remove(follower)
+                finished = follower.finish()
+                sightings += finished
+                if finished or not followers:
+                    lookout.alert(time)
+        for box in lookout.new_faces(time, image, [follower.box for follower in followers]):
+            followers.append(Follower(box, frame, time, image, tolerance))
+    sightings += [sighting for follower in followers for sighting in follower.finish()]
+    return Footage(np.array(times), width, sightings)

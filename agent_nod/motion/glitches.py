@@ -1,0 +1,34 @@
+"""Faults of trackers that would pass for motion: stray zeros, and jumps within one frame."""
+
+import numpy as np
+from scipy.ndimage import rank_filter
+
+from agent_nod.motion.arrays import BoolArray, FloatArray, runs
+
+
+def usual_step(steps: FloatArray, quantile: float = 0.5) -> float:
+    """A quantile of the size of the steps that are not zero, or 0 if all are."""
+    sizes = np.abs(steps[np.isfinite(steps) & (steps != 0)])
+    return float(np.quantile(sizes, quantile)) if len(sizes) else 0.0
+
+
+def stray_zeros(values: FloatArray) -> BoolArray:
+    """Mark the zeros that a tracker wrote for "lost": those that the track leaps to and from."""
+    stray = np.zeros(len(values), bool)
+    leap = 4 * usual_step(np.diff(values[values != 0]), 0.95)
+    for run in runs(values == 0):
+        neighbours = [values[i] for i in (run.start - 1, run.stop) if 0 <= i < len(values)]
+        stray[run] = bool(neighbours) and min(map(abs, neighbours)) > leap
+    return stray
+
+
+def jumps(steps: FloatArray, interval: float, least: float) -> BoolArray:
+    """Mark steps above `least` that no head makes: far larger than all but one of those nearby.
+
+    `interval` is the seconds between frames. A head takes several frames to speed up and stop.
+    """
+    if interval > 1 / 20:  # at such a rate a quick nod is itself two steps
+        return np.zeros(len(steps), bool)
+    sizes = np.nan_to_num(np.abs(steps))
+    nearby = rank_filter(sizes, rank=-3, size=2 * round(0.12 / interval) + 1, mode="constant")
+    return np.asarray(sizes > np.maximum(4 * nearby, least))

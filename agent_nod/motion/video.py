@@ -1,0 +1,82 @@
+"""A video's frames: upright, grey and with their true times."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from agent_nod.motion.arrays import Image
+from agent_nod_bridge import InputError
+
+# In these formats the first plane already is the grey image.
+PLANAR_FORMATS = {"gray", "nv12", *(f"yuv{j}{n}p" for j in ("", "j") for n in (420, 422, 444))}
+REPAIR = "to keep what can be read, run: ffmpeg -i FILE repaired.mp4"
+
+
+def read_frames(path: Path) -> Iterator[tuple[float, Image]]:
+    """Yield (seconds as a player counts them, image). Raise InputError if the file is damaged."""
+    if not path.is_file():
+        raise InputError(f"{path} is missing")
+    try:
+        # A playlist in disguise must not make us fetch anything.
+        container = av.open(
+            str(path.resolve()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
+        )
+    except av.FFmpegError as error:
+        raise InputError(f"{path} is damaged or not a video: {error.strerror}") from None
+    with container:
+        if not container.streams.video:
+            raise InputError(f"{path} has no video stream")
+        stream = container.streams.video[0]
+        time = 0.0
+        try:
+            for time, image in _decode(container, stream):
+                yield time, image
+        except av.FFmpegError:
+            raise InputError(f"{path} is damaged after {time:.1f} s; {REPAIR}") from None
+        promised = _promised_seconds(container, stream)
+        if time < 0.9 * promised - 0.5:
+            raise InputError(f"{path} is damaged: it ends at {time:.1f} of {promised:.1f} s")
+
+
+def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[float, Image]]:
+    stream.thread_count = 1  # videos run side by side instead
+    origin = (container.start_time or 0) / av.time_base
+    interval = 1 / float(stream.guessed_rate or 25)
+    # AVI stores no presentation times, so where frames are reordered their stamps are wrong.
+    counted = container.format.name == "avi" and stream.codec_context.has_b_frames
+    quarter_turns, last = None, -interval
+    for frame in container.decode(stream):
+        if quarter_turns is None:
+            quarter_turns = round(frame.rotation / 90)
+        time = last + interval if counted or frame.pts is None else frame.time - origin
+        if frame.is_corrupt and time > 1:  # a recording may start between key frames
+            raise av.InvalidDataError(0, "corrupt frame")
+        if time > last:
+            last = time
+            yield time, np.rot90(_grey(frame), quarter_turns)
+
+
+def _grey(frame: av.VideoFrame) -> Image:
+    if frame.format.name not in PLANAR_FORMATS:
+        return cast(Image, frame.to_ndarray(format="gray"))
+    plane = frame.planes[0]
+    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)
+    return rows[: frame.height, : frame.width]
+
+
+def _promised_seconds(container: InputContainer, stream: VideoStream) -> float:
+    """How long the file says its video is, or 0. Its sound may rightly be longer."""
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    if len(container.streams) == 1:
+        return (container.duration or 0) / av.time_base
+    try:
+        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))  # Matroska
+    except (KeyError, ValueError):
+        return 0.0
+    return 3600 * hours + 60 * minutes + seconds
