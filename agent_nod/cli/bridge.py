@@ -1,9 +1,137 @@
 """`agent-nod bridge` and `agent-nod demo`: make a head move."""
 
-import typer
+import logging
+import signal
+import threading
+from pathlib import Path
+from typing import Annotated
 
+import typer
+from typer import Option
+
+from agent_nod.cli import options
+from agent_nod_bridge import Client, InputError, Subscriber
+from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
+
+log = logging.getLogger(__name__)
 app = typer.Typer(help="Connect the service to an animation engine.", no_args_is_help=True)
 
+WEB_PORT = 5872
 
-def demo() -> None:
+Requests = Annotated[str, Option(metavar="EP", help="Where the service takes requests.")]
+Events = Annotated[str, Option(metavar="EP", help="Where the service publishes events.")]
+Keys = Annotated[
+    Path | None, Option(metavar="DIR", help="The `client` folder that `agent-nod keys` wrote.")
+]
+Port = Annotated[int, Option(min=0, max=65535, help="The web port; 0 picks a free one.")]
+
+
+def demo(
+    port: Port = WEB_PORT,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    bind: Requests = DEFAULT_SERVER,
+    publish: Events = DEFAULT_EVENTS,
+    model: options.Model = None,
+    style: options.Styles = None,
+    spacy_model: options.SpacyModel = None,
+    key_words: options.KeyWords = None,
+) -> None:
     """Watch a head speak and nod in the browser."""
+    import webbrowser
+
+    from agent_nod.service.server import Server
+    from agent_nod_bridge.adapters.websocket import WebSocketBridge
+
+    stop = _stop_on_signals()
+    server = Server(options.make_planner(model, None, style, spacy_model, key_words), bind, publish)
+    with server.running():
+        web = WebSocketBridge(
+            "127.0.0.1", port, server=server.endpoint, events=server.events_endpoint
+        )
+        page = f"http://{web.address}/"
+        log.info("The demo is at %s (Ctrl+C stops it)", page)
+        if browser:  # some browsers do not return until they close
+            threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
+        web.run(stop)
+
+
+@app.command()
+def websocket(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Port = WEB_PORT,
+    origin: Annotated[
+        list[str] | None,
+        Option(
+            metavar="URL",
+            help="Also accept pages from here, or with '*' from anywhere. Repeatable.",
+        ),
+    ] = None,
+    insecure: Annotated[
+        bool, Option("--insecure", help="Allow a --host that other machines can reach.")
+    ] = False,
+    server: Requests = DEFAULT_SERVER,
+    events: Events = DEFAULT_EVENTS,
+    keys: Keys = None,
+) -> None:
+    """Serve the protocol to browsers, as JSON with sampled angles."""
+    from agent_nod_bridge.adapters.addresses import is_loopback
+    from agent_nod_bridge.adapters.websocket import WebSocketBridge
+
+    if not (insecure or is_loopback(host)):
+        raise InputError(
+            f"anyone who reaches {host} could read and move every agent; "
+            "use a proxy that authenticates, or pass --insecure"
+        )
+    stop = _stop_on_signals()
+    web = WebSocketBridge(host, port, server=server, events=events, keys=keys, origins=origin or ())
+    log.info("listening on ws://%s", web.address)
+    web.run(stop)
+
+
+@app.command()
+def vmc(
+    to: Annotated[str, Option(metavar="HOST:PORT", help="The receiver.")] = "127.0.0.1:39539",
+    agent: Annotated[str, Option(metavar="NAME", help="Whose head to send.")] = "default",
+    offset: Annotated[
+        tuple[float, float, float],
+        Option(metavar="X Y Z", help="The head bone's position from the neck, in metres."),
+    ] = (0.0, 0.08, 0.01),
+    events: Events = DEFAULT_EVENTS,
+    keys: Keys = None,
+) -> None:
+    """Send the head bone at 60 Hz to a VRM tool in Unity, Unreal, Godot or Blender."""
+    from agent_nod_bridge.adapters.vmc import run
+
+    if not agent or "/" in agent:
+        raise InputError('an agent has a name with no "/" in it')
+    with Subscriber(events, agent=agent, keys=keys) as subscriber:
+        run(subscriber, to, offset, _stop_on_signals())
+
+
+@app.command()
+def vhmsg(
+    broker: Annotated[
+        str, Option(metavar="HOST:PORT", envvar="VHMSG_SERVER", help="ActiveMQ's STOMP connector.")
+    ] = "127.0.0.1:61613",
+    scope: Annotated[str, Option(envvar="VHMSG_SCOPE", help="The topic.")] = "DEFAULT_SCOPE",
+    agent: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Answer for this character, not for all. Repeatable."),
+    ] = None,
+    server: Requests = DEFAULT_SERVER,
+    keys: Keys = None,
+) -> None:
+    """Stand in for NVBG's head behaviour: vrExpress in, vrSpeak out."""
+    from agent_nod_bridge.adapters.vhmsg import run
+
+    logging.getLogger("stomp.py").setLevel(logging.CRITICAL)  # it would log every retry
+    with Client(server, keys=keys) as client:
+        run(client, broker, scope, agent or (), _stop_on_signals())
+
+
+def _stop_on_signals() -> threading.Event:
+    """Return an event that Ctrl+C and SIGTERM set, so that an adapter can take its leave."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop

@@ -19,7 +19,7 @@ from agent_nod_bridge.async_client import AsyncClient
 from agent_nod_bridge.client import Client
 from agent_nod_bridge.errors import AgentNodError, InputError
 from agent_nod_bridge.messages import VERSION, Ok, PlanMessage
-from agent_nod_bridge.utterance import Utterance, validate
+from agent_nod_bridge.utterance import Options, validate
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,6 @@ MAX_LEAD_SECONDS = 0.5  # of silence before an utterance's first word
 SECONDS_PER_CHARACTER = 0.065  # for text that comes with neither times nor audio
 MAX_BACKLOG = 10_000  # requests that wait for a stalled service
 DRAIN_SECONDS = 2.0  # that the end of a pipeline waits for them
-OPTIONS = "act", "explain", "fps", "gain", "rate", "scorer", "style"
 EVENT_TYPES = {"speak": "plan", "play": "play", "cancel": "cancel"}
 
 
@@ -38,11 +37,11 @@ class Planner(Protocol):
 
 @dataclass
 class _Speech:
-    """One utterance, from its first audio or word to the TTS service's stop frame."""
+    """One utterance, from its first audio or word until its synthesis or playing stops."""
 
     began: float  # on the pipeline's clock, as `pts` is
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    zero: float | None = None  # the `pts` of its time 0
+    zero: float | None = None  # the clock's reading at its time 0
     audio_seconds: float = 0.0
     timed_until: float = 0.0
     playing_since: float = 0.0
@@ -79,9 +78,9 @@ class NodProcessor(FrameProcessor):
         self, nods: Client | AsyncClient | Planner, *, forward: bool = True, **options: Any
     ) -> None:
         super().__init__()
-        if unknown := options.keys() - OPTIONS:
-            raise InputError(f"`{min(unknown)}` is none of the options {', '.join(OPTIONS)}")
-        validate(options, Utterance)
+        if unknown := options.keys() - Options.__struct_fields__:
+            raise InputError(f"`{min(unknown)}` is not an option of an utterance")
+        validate(options, Options)
         self._service = nods if isinstance(nods, Client | AsyncClient) else _InProcess(nods)
         self._forward, self._options = forward, {"fps": FPS if forward else None} | options
         self._seq = itertools.count(1)
@@ -101,13 +100,17 @@ class NodProcessor(FrameProcessor):
             case frames.TTSTextFrame():
                 speech = self._speech()
                 if words := speech.time(frame):
-                    self._speak(speech, alignment=words, final=False)
-            case frames.TTSStoppedFrame() | frames.LLMFullResponseEndFrame():
+                    self._speak(speech, words=words, final=False)
+            case frames.LLMFullResponseEndFrame() if self._open and self._open.sent:
+                self._speak(self._open, flush=True, final=False)
+            case frames.TTSStoppedFrame():
                 self._finish()
             case frames.BotStartedSpeakingFrame():
                 self._start_playing(self._now())
             case frames.BotStoppedSpeakingFrame():
                 self._unclaimed_start = None
+                if not self._unplayed:  # the audio ran dry, and any more will start afresh
+                    self._finish()
             case frames.InterruptionFrame():
                 self._cancel()
             case frames.EndFrame():
@@ -199,11 +202,11 @@ class _InProcess:
         self._stream: Any = None
 
     def speak(
-        self, id: str, final: bool, alignment: Any = None, hold: bool = False, **options: Any
+        self, id: str, final: bool, words: Any = None, flush: bool = False, **first: Any
     ) -> PlanMessage:
-        if hold:  # only a first chunk has it
-            self._stream = self._planner.stream(**options)
-        plan = msgspec.structs.asdict(self._stream.feed(alignment=alignment, final=final))
+        if first.pop("hold", False):
+            self._stream = self._planner.stream(**first)
+        plan = msgspec.structs.asdict(self._stream.feed(words=words, flush=flush, final=final))
         return PlanMessage(**plan, v=VERSION, agent="default", id=id, final=final, hold=True)
 
     def play(self, id: str | None, at: float = 0.0) -> Ok:

@@ -12,7 +12,7 @@ from xml.dom.minidom import Document, Element, Node, Text
 from xml.parsers.expat import ExpatError
 
 from defusedxml import DefusedXmlException
-from defusedxml.minidom import parseString
+from defusedxml.expatbuilder import parseString
 
 from agent_nod_bridge.bml import marks, smartbody_head
 from agent_nod_bridge.errors import InputError
@@ -58,8 +58,8 @@ def _parse(xml: str) -> Document:
     if len(xml) > MAX_XML_CHARACTERS:
         raise InputError(f"the XML is over {MAX_XML_CHARACTERS:,} characters", "too_large")
     try:
-        # Given a str, the parser ignores a declared encoding, which real senders get wrong.
-        document = parseString(xml.strip(), forbid_dtd=True)
+        # Senders declare the wrong encoding, which a str overrides, and leave `sbm:` undeclared.
+        document = parseString(xml.strip(), namespaces=False, forbid_dtd=True)
     except DefusedXmlException:
         raise InputError("the XML has a DTD, which is not allowed") from None
     except (ExpatError, ValueError) as error:

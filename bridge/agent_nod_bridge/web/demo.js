@@ -19,6 +19,7 @@ const link = new NodLink(player, { url: location.origin.replace(/^http/, "ws") }
 let speaking = new AbortController();
 let previewed = null; // the take that the controls would give
 let view = { words: [] };
+let drawn = ""; // so that a still head costs nothing
 
 function utterance() {
   const { text, rate, gain, scorer, style } = Object.fromEntries(new FormData(form));
@@ -58,14 +59,20 @@ async function preview() {
 
 async function connected() {
   const { styles } = await link.request({ type: "ping" });
-  offer($("style"), styles.map((name) => new Option(name, name)));
+  offer(
+    $("style"),
+    styles.map((name) => new Option(name, name)),
+  );
   tell(localVoices().length ? "" : "This browser has no English voice, so she mimes to captions.");
   await preview();
 }
 
 function offerVoices() {
   const first = $("voice").length === 1;
-  offer($("voice"), localVoices().map(({ name, voiceURI }) => new Option(name, voiceURI)));
+  offer(
+    $("voice"),
+    localVoices().map(({ name, voiceURI }) => new Option(name, voiceURI)),
+  );
   if (first && $("voice").length > 1) {
     $("voice").selectedIndex = 1;
     tell("");
@@ -134,10 +141,10 @@ function frame() {
   light(index);
   view.follow?.(time);
   const blinking = Math.min((now % BLINK_EVERY) / BLINK_SECONDS, 1);
-  drawHead(head, player.pose(now), {
-    mouth: index < 0 ? 0 : mouthOpening(spoken[index], time),
-    blink: Math.sin(Math.PI * blinking),
-  });
+  const mouth = index < 0 ? 0 : mouthOpening(spoken[index], time);
+  const look = [player.pose(now), { mouth, blink: Math.sin(Math.PI * blinking) }];
+  if (drawn !== JSON.stringify(look)) drawHead(head, ...look);
+  drawn = JSON.stringify(look);
 }
 
 form.addEventListener("submit", (event) => {

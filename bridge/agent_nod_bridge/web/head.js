@@ -38,7 +38,8 @@ function bezier(...numbers) {
   for (let first = 0; first + 7 < numbers.length; first += 6) {
     for (const t of steps(0, 1, 14)) {
       const weights = [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t ** 3];
-      const blend = (axis) => weights.reduce((sum, w, i) => sum + w * numbers[first + 2 * i + axis], 0);
+      const blend = (axis) =>
+        weights.reduce((sum, w, i) => sum + w * numbers[first + 2 * i + axis], 0);
       points.push([blend(0), blend(1)]);
     }
   }
@@ -78,8 +79,12 @@ const NOSE = bezier(7, 22, 8, 32, 13, 40, 11, 47, 10, 52, 2, 54, -6, 52).map(([x
 
 /** The function from a point of the head to the picture, for a pose in degrees. */
 function projection(pose) {
-  const [pitch, yaw, roll] = ["pitch", "yaw", "roll"].map((axis) => radians(pose[axis] + RESTING[axis]));
-  const turning = (angle, c = cos(angle), s = sin(angle)) => (a, b) => [a * c + b * s, b * c - a * s];
+  const [pitch, yaw, roll] = ["pitch", "yaw", "roll"].map((axis) =>
+    radians(pose[axis] + RESTING[axis]),
+  );
+  const turning =
+    (angle, c = cos(angle), s = sin(angle)) =>
+    (a, b) => [a * c + b * s, b * c - a * s];
   const [nod, turn, tilt] = [turning(pitch), turning(yaw), turning(-roll)];
   return ([x, y, z]) => {
     [y, z] = nod(y - PIVOT.y, z - PIVOT.z);
@@ -164,6 +169,9 @@ export function drawHead(svg, pose, face = { mouth: 0, blink: 0 }) {
   };
   for (const [id, lines] of Object.entries(masses(pose, project))) draw(id, lines);
   for (const [id, lines] of Object.entries(features(pose, face))) {
-    draw(id, lines.map((line) => line.map(project)));
+    draw(
+      id,
+      lines.map((line) => line.map(project)),
+    );
   }
 }

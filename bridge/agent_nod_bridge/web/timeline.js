@@ -50,7 +50,10 @@ function drawWords(svg, { words }, x) {
 function drawAngles(svg, take, x) {
   const times = Array.from({ length: Math.ceil(take.end * 60) + 1 }, (_, frame) => frame / 60);
   const poses = times.map((time) => take.at(time));
-  const range = poses.reduce((most, { pitch, yaw }) => Math.max(most, pitch, 1.5 * Math.abs(yaw)), 10);
+  const range = poses.reduce(
+    (most, { pitch, yaw }) => Math.max(most, pitch, 1.5 * Math.abs(yaw)),
+    10,
+  );
   for (const axis of ["yaw", "pitch"]) {
     const y = (frame) => ROWS.rest + (CURVE_HEIGHT * poses[frame][axis]) / range;
     add(svg, "polyline", { class: axis, points: times.map((time, frame) => [x(time), y(frame)]) });

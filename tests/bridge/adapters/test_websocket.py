@@ -1,0 +1,166 @@
+import json
+import socket
+from contextlib import contextmanager
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from agent_nod.service.server import Server
+from agent_nod_bridge import Client, Curve
+from agent_nod_bridge.adapters import websocket
+from agent_nod_bridge.adapters.websocket import WebSocketBridge
+from agent_nod_bridge.keys import create_keys
+
+from . import rigs
+
+TEXT = "Yes, that is a really good idea. No, I would never do that. Okay, fine."
+
+
+@pytest.fixture
+def bridge(server):
+    endpoints = {"server": server.endpoint, "events": server.events_endpoint}
+    bridge = WebSocketBridge("127.0.0.1", 0, origins=["https://Example.com/"], **endpoints)
+    with rigs.in_thread(bridge.run):
+        yield bridge
+
+
+def receive(peer):
+    return json.loads(peer.recv(rigs.PATIENCE))
+
+
+@contextmanager
+def welcomed(address, query="", **options):
+    with connect(f"ws://{address}/{query}", proxy=None, max_size=None, **options) as peer:
+        assert receive(peer)["type"] == "welcome"
+        yield peer
+
+
+def get(bridge, path, **headers):
+    return build_opener(ProxyHandler({})).open(
+        Request(f"http://{bridge.address}{path}", None, headers)
+    )
+
+
+def test_a_request_gets_its_reply_and_its_event_with_angles(bridge):
+    with welcomed(bridge.address, "?agent=ada") as peer:
+        peer.send(json.dumps({"v": 1, "type": "speak", "id": "1", "text": TEXT}))
+        reply, event = sorted([receive(peer), receive(peer)], key=lambda each: "seq" in each)
+    assert event == reply | {"seq": event["seq"]}
+    assert (reply["type"], reply["agent"], reply["id"]) == ("plan", "ada", "1")
+    nod, angles = reply["gestures"][0], reply["angles"]
+    assert angles["pitch"][round(nod["stroke"] * 60)] == pytest.approx(nod["amplitude"], rel=0.05)
+
+
+@pytest.mark.parametrize("style", [None, "lively"])
+def test_a_streams_angles_add_up_to_the_whole_curve(server, planner, bridge, style):
+    pitch, yaw = [], []
+    with welcomed(bridge.address) as peer, Client(server.endpoint, agent="bob") as client:
+        for start in range(0, len(TEXT), 5):
+            client.speak(TEXT[start : start + 5], id="1", style=style, final=False)
+        client.speak(id="1")
+        events = [receive(peer)]
+        while not events[-1]["final"]:
+            events.append(receive(peer))
+    for angles in (event["angles"] for event in events):
+        first = round(angles["start"] * angles["fps"])
+        pitch[first:], yaw[first:] = angles["pitch"], angles["yaw"]
+    whole = Curve(planner.plan(TEXT, style=style)).sample(60)
+    assert len(events) > 2
+    assert (pitch, yaw) == (whole.pitch, whole.yaw)
+
+
+def test_listening_is_sampled_from_now(server, bridge):
+    said = "We could meet on Friday after the long lunch break."
+    words = [
+        {"text": w, "start": 600 + i / 3, "end": 600.3 + i / 3} for i, w in enumerate(said.split())
+    ]
+    with welcomed(bridge.address) as peer, Client(server.endpoint) as client:
+        (nod,) = client.listen(words).gestures
+        angles = receive(peer)["angles"]
+    assert 603 < angles["start"] <= nod.start
+    assert max(angles["pitch"]) == pytest.approx(nod.amplitude, rel=0.05)
+
+
+def test_a_peer_can_follow_one_agent(server, bridge):
+    with welcomed(bridge.address, "?agent=ada") as peer, Client(server.endpoint) as client:
+        client.speak("Yes.", agent="adam")
+        client.cancel(agent="ada")
+        assert receive(peer)["type"] == "cancel"
+
+
+@pytest.mark.parametrize("origin", ["http://localhost:5173", "http://[::1]", "https://example.com"])
+def test_local_and_named_origins_are_accepted(bridge, origin):
+    with welcomed(bridge.address, origin=origin):
+        assert "class NodPlayer" in get(bridge, "/agent-nod.js", Origin=origin).read().decode()
+
+
+def test_foreign_origins_are_refused(bridge):
+    for origin in ["http://example.com", "http://localhost.example.com", "null", "http://[", ""]:
+        with pytest.raises(InvalidStatus, match="403"), welcomed(bridge.address, origin=origin):
+            pass
+        with pytest.raises(HTTPError, match="403"):
+            get(bridge, "/agent-nod.js", Origin=origin)
+
+
+def test_only_the_web_files_are_served(bridge):
+    assert get(bridge, "/?a=b").headers["Content-Type"] == "text/html; charset=utf-8"
+    for path in ["/__init__.py", "/../errors.py", "/missing.js"]:
+        with pytest.raises(HTTPError, match="404"):
+            get(bridge, path)
+
+
+def test_bad_messages_get_errors_and_the_peer_goes_on(bridge, caplog):
+    bad = ["private", "[]", b"\xff", '{"type": "speak", "text": "private", "rate": 9}']
+    bad += ['{"a":' * 100_000, '{"v": 1' + "0" * 30 + "}", '{"text": "\\ud800"}', '{"v": 2}']
+    with welcomed(bridge.address) as peer:
+        for message in bad:
+            peer.send(message)
+            assert receive(peer)["type"] == "error"
+        peer.send('{"v": 1, "type": "ping"}')
+        assert receive(peer)["type"] == "pong"
+    assert "private" not in caplog.text
+
+
+def test_peers_are_limited(bridge, monkeypatch):
+    monkeypatch.setattr(websocket, "MAX_PEERS", 1)
+    with (
+        welcomed(bridge.address),
+        pytest.raises(InvalidStatus, match="503"),
+        welcomed(bridge.address),
+    ):
+        pass
+
+
+def test_a_stalled_peer_is_dropped_and_delays_nobody(server, bridge, monkeypatch, caplog):
+    monkeypatch.setattr(websocket, "MAX_BACKLOG_BYTES", 500_000)
+    small = socket.socket()
+    small.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    small.connect(("127.0.0.1", int(bridge.address.split(":")[1])))
+    stalled = welcomed(bridge.address, sock=small, max_queue=1, close_timeout=0.1)
+    with stalled, welcomed(bridge.address) as reader, Client(server.endpoint) as client:
+
+        def dropped():
+            client.speak(TEXT * 20, fps=240)
+            assert receive(reader)["type"] == "plan"
+            return "stopped reading" in caplog.text
+
+        rigs.wait_until(dropped)
+    assert caplog.text.count("stopped reading") == 1
+
+
+def test_the_command_takes_keys_starts_first_and_outlives_a_restart(planner, tmp_path):
+    create_keys(tmp_path)
+    requests, events = (f"tcp://127.0.0.1:{rigs.free_port()}" for _ in range(2))
+    options = "--port", 0, "--server", requests, "--events", events, "--keys", tmp_path / "client"
+    with rigs.command("bridge", "websocket", *options) as bridge:
+        url = bridge.stderr.readline().split()[-1]
+        with connect(url, proxy=None) as peer:
+            for _ in range(2):
+                with Server(planner, requests, events, keys=tmp_path / "server").running():
+                    assert receive(peer)["type"] == "welcome"
+                    peer.send('{"v": 1, "type": "speak", "text": "Yes."}')
+                    assert [receive(peer)["type"] for _ in range(2)] == ["plan", "plan"]
+            rigs.terminate(bridge)

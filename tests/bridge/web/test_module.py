@@ -1,0 +1,113 @@
+"""agent-nod.js, held to the Python player."""
+
+import re
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent_nod_bridge import Gesture, Player, Word
+from agent_nod_bridge.adapters.sampling import Sampler
+from agent_nod_bridge.adapters.websocket import WebSocketBridge
+from agent_nod_bridge.messages import CancelEvent, PlanMessage, PlayEvent, Welcome
+
+from ..adapters import rigs
+
+TICK = 0.05
+REPLAY = """async (script) => {
+  const { NodPlayer } = await import("/agent-nod.js");
+  let now = 0;
+  const player = new NodPlayer({ clock: () => now });
+  return script.map(([time, message]) => {
+    now = time;
+    player.feed(message);
+    return Object.values(player.pose());
+  });
+}"""
+STEP = st.tuples(
+    st.sampled_from(["speak", "speak", "hold", "listen", "play", "seek", "cancel", "restart"]),
+    st.sampled_from(["a", "b", None]),
+    st.booleans(),
+    st.integers(1, 25),
+)
+
+
+@pytest.fixture(scope="module")
+def module(browser):
+    """A page that can import the module, from a bridge with no service behind it."""
+    nowhere = f"tcp://127.0.0.1:{rigs.free_port()}"
+    bridge = WebSocketBridge("127.0.0.1", 0, server=nowhere, events=nowhere)
+    with rigs.in_thread(bridge.run), browser.new_page() as page:
+        page.goto(f"http://{bridge.address}/agent-nod.js")
+        yield page
+
+
+def script_of(steps):
+    """Turn steps into (time, event or None) for each tick. A chunk is one word and one gesture."""
+    chunks, events = {}, [Welcome(v=1, run="0")]
+    for action, id, final, ticks in steps:
+        address = {"v": 1, "agent": "default", "id": id, "seq": len(events)}
+        if action in ("play", "seek"):
+            event = PlayEvent(**address, at=0.0 if action == "play" else 0.51)
+        elif action == "cancel":
+            event = CancelEvent(**address)
+            chunks = {key: count for key, count in chunks.items() if id not in (None, key[0])}
+        elif action == "restart":
+            event, chunks = Welcome(v=1, run=str(len(events))), {}
+        else:
+            at = chunks.pop((id, action == "listen"), 0)
+            if not final:
+                chunks[id, action == "listen"] = at + 1
+            kind = "nod" if ticks % 2 else "shake"
+            gesture = Gesture(kind, "agree", at, at + 0.1, at + 0.33, at + 0.92, 6.0, 1, 0.5)
+            options = {"hold": action == "hold", "now": float(at) if action == "listen" else None}
+            words = [Word("yes", at, at + 0.5)]
+            event = PlanMessage(words, [gesture], **address, final=final, **options)
+        events += [event, *[None] * ticks]
+    return [(tick * TICK, event) for tick, event in enumerate(events + [None] * 25)]
+
+
+@settings(max_examples=150)
+@given(st.lists(STEP, min_size=3, max_size=8))
+def test_it_moves_as_the_python_player_does(module, steps):
+    script, player, sampler, expected = script_of(steps), Player(), Sampler(), []
+    for now, event in script:
+        if event:
+            player.feed(event, now)
+            sampler.add_angles(event)
+        expected.append(pytest.approx(list(player.pose(now)), abs=0.15))
+    played = module.evaluate(
+        f"(json) => ({REPLAY})(JSON.parse(json))", msgspec.json.encode(script).decode()
+    )
+    assert played == expected
+
+
+def test_it_plays_a_bare_plan_and_ignores_an_applications_own_messages(module, planner):
+    plan = planner.plan("Yes.", fps=30)
+    nod = plan.gestures[0]
+    others = [None, "hello", {"type": "score"}, {"type": "plan"}, {"words": 3}]
+    script = [[0, msgspec.to_builtins(plan)], *([nod.stroke, other] for other in others)]
+    pitches = [pose[0] for pose in module.evaluate(REPLAY, script)]
+    assert pitches == pytest.approx([0] + [nod.amplitude] * len(others), rel=0.1)
+
+
+def test_the_documented_example_nods_and_its_link_outlives_the_bridge(page, server):
+    manual = (rigs.EXAMPLES.parent / "docs/adapters/web.md").read_text(encoding="utf-8")
+    port, endpoints = (
+        rigs.free_port(),
+        {"server": server.endpoint, "events": server.events_endpoint},
+    )
+    example = re.search(r"```js\n(.*?)```", manual, re.S)[1].replace("5872", str(port))
+    example = example.replace(
+        "NodLink(player", f"NodLink(player, {{ url: 'ws://127.0.0.1:{port}' }}"
+    )
+    with rigs.in_thread(WebSocketBridge("127.0.0.1", port, **endpoints).run):
+        page.goto(f"http://127.0.0.1:{port}/agent-nod.js")
+        page.add_script_tag(content=f"{example}; window.link = link;", type="module")
+        page.wait_for_function("() => document.body.style.transform.includes('rotateX(-')")
+    ask = "(message) => link.request(message).then((reply) => reply.type, (error) => error.code)"
+    assert page.evaluate(ask, {"type": "ping"}) is None
+    with rigs.in_thread(WebSocketBridge("127.0.0.1", port, **endpoints).run):
+        rigs.wait_until(lambda: page.evaluate(ask, {"type": "ping"}) == "pong")
+        assert page.evaluate(ask, {"type": "speak"}) == "bad_request"
