@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class Table:
     def numbers(self, name: str) -> NDArray[np.float64]:
         """Return a column's values, with NaN where a cell is empty or says NA."""
         cells = self.text(name)
-        if not any("," in cell for cell in cells) and not self._has_decimal_commas:
+        if not self._has_decimal_commas:
             try:
                 values = np.array([cell or "nan" for cell in cells], dtype=float)
             except ValueError:
@@ -87,8 +88,9 @@ class Table:
     @cached_property
     def _has_decimal_commas(self) -> bool:
         return any(
-            "," in cell and _DECIMAL_COMMA.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
+            _DECIMAL_COMMA.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
             for cells in self.columns.values()
+            if "," in "".join(cells)
             for cell in cells
         )
 
@@ -167,21 +169,22 @@ def _collect(path: Path, header: Row, rows: Iterator[Row], kept: set[str] | None
         if name and (kept is None or name in kept):
             places[name] = place
     width = len(header.cells)
-    table = Table(path, [], {name: [] for name in places})
-    filling = [(table.columns[name].append, place) for name, place in places.items()]
+    lines, picked = [], []
+    pick = itemgetter(*places.values(), 0)  # one more, so that even one column gives a tuple
     for line, cells in rows:
         if cells == header.cells or (cells[0].startswith("#") and not any(cells[1:])):
             continue  # files joined end to end, or a comment
-        if len(cells) > width and "".join(cells[width:]).strip():
+        if len(cells) < width:
+            cells += [""] * (width - len(cells))
+        elif len(cells) > width and "".join(cells[width:]).strip():
             raise InputError(
                 f"{path}, line {line}: {len(cells)} cells under a header of {width}; "
                 "quote any value that contains the separator"
             )
-        cells += [""] * (width - len(cells))
-        table.lines.append(line)
-        for append, place in filling:
-            append(cells[place].strip())
-    return table
+        lines.append(line)
+        picked.append(pick(cells))
+    columns = {name: [row[index].strip() for row in picked] for index, name in enumerate(places)}
+    return Table(path, lines, columns)
 
 
 def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:
@@ -211,7 +214,7 @@ def _read_sheets(path: Path) -> list[Sequence[Sequence[object]]]:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = map(book.get_sheet_by_name, book.sheet_names)
+            sheets = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
             return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
     except CalamineError as error:
         raise InputError(f"{path} is not a workbook that can be read: {error}") from None

@@ -7,12 +7,13 @@ from functools import partial
 
 import numpy as np
 from msgspec import Struct
+from scipy.sparse import csr_array
 from scipy.stats import binomtest
 
 from agent_nod.motion.arrays import BoolArray, FloatArray, IntArray
 from agent_nod.motion.events import Events
 from agent_nod.motion.jobs import Workers
-from agent_nod.motion.kinemes import ENSEMBLE, EVENTS_A_KINEME, histogram, pool
+from agent_nod.motion.kinemes import ENSEMBLE, EVENTS_A_KINEME, pool, stack
 from agent_nod.motion.mixture import fit_mixture
 from agent_nod.motion.svm import decisions
 from agent_nod_bridge import InputError
@@ -51,8 +52,9 @@ class Classification(Struct):
 class _Experiment:
     """What each model needs. The people are those rated low or high, then the middle half."""
 
-    features: FloatArray  # (events, features) of the middle half
-    people: Sequence[Events]
+    training: FloatArray  # (events, features) of the middle half
+    features: FloatArray  # (events, features) of everyone
+    shares: csr_array  # (people, events) sums posteriors into histograms
     high: BoolArray  # (samples,)
     folds: IntArray  # (samples,) from 0
 
@@ -96,7 +98,8 @@ def classify(
         )
     truth = np.arange(len(tested)) >= len(low)
     folds = np.unique(groups[tested], return_inverse=True)[1] % MAX_FOLDS
-    experiment = _Experiment(features, [people[row] for row in (*tested, *middle)], truth, folds)
+    everyone = [people[row] for row in (*tested, *middle)]
+    experiment = _Experiment(features, *stack(everyone), truth, folds)
     grid = [(size, seed * ensemble + member) for size in usable for member in range(ensemble)]
     outcomes = list((workers or Workers()).map(partial(_try_model, experiment), grid, "Fitting"))
 
@@ -141,8 +144,8 @@ def vote(answers: BoolArray, merits: FloatArray, voters: int) -> BoolArray:
 
 
 def _try_model(experiment: _Experiment, size_and_seed: tuple[int, int]) -> _Outcome:
-    mixture = fit_mixture(experiment.features, *size_and_seed)
-    histograms = np.array([histogram(events, mixture) for events in experiment.people])
+    mixture = fit_mixture(experiment.training, *size_and_seed)
+    histograms = experiment.shares @ mixture.posteriors(experiment.features)
     tested, middle = np.split(histograms, [len(experiment.high)])
     # Scaled by the middle half alone, so that nothing is learnt from those under test.
     spread = np.sqrt(middle.var(axis=0) + 0.1 * middle.var(axis=0).mean() + 1e-12)

@@ -7,7 +7,7 @@ from agent_nod.files import protect_inputs, write_text
 from agent_nod.motion import kinemes as model
 from agent_nod.motion.elan import to_eaf
 from agent_nod.motion.events import Events
-from agent_nod.motion.kinemes import Kinemes, histogram
+from agent_nod.motion.kinemes import Kinemes, histograms
 from agent_nod.motion.report import render_report
 from agent_nod.tables import format_csv
 
@@ -26,19 +26,17 @@ def write_results(folder: Path, kinemes: Kinemes, recordings: dict[Path, Events]
         tier = [(start, end, f"{kineme} {text}") for _, start, end, kineme, text, _ in labelled]
         write_text(folder / "elan" / f"{path.stem}.kinemes.eaf", to_eaf({"kinemes": tier}, path))
     header = ["recording", "seconds", "events", *(f"kineme_{k + 1}" for k in range(kinemes.size))]
-    histograms = [
-        [
-            each.name,
-            round(each.seconds_seen, 2),
-            len(each),
-            *histogram(each, kinemes.mixtures[0]).round(6),
-        ]
-        for each in recordings.values()
+    everyone = list(recordings.values())
+    people = [
+        [events.name, round(events.seconds_seen, 2), len(events), *histogram.round(6)]
+        for events, histogram in zip(
+            everyone, histograms(everyone, kinemes.mixtures[0]), strict=True
+        )
     ]
     texts = (
-        render_report(kinemes, list(recordings.values())),
+        render_report(kinemes, everyone),
         format_csv(EVENT_COLUMNS, (row for labelled in rows.values() for row in labelled)),
-        format_csv(header, histograms),
+        format_csv(header, people),
         model.to_json(kinemes),
     )
     for name, text in zip(SUMMARIES, texts, strict=True):

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
+from scipy.sparse import csr_array
 
 from agent_nod.motion.arrays import FloatArray
 from agent_nod.motion.events import FPS, Events
@@ -63,9 +64,19 @@ class Kinemes:
         return size + pace + ("shake", "nod", "wobble")[axis]
 
 
-def histogram(events: Events, mixture: Mixture) -> FloatArray:
-    """Return (kinemes,) summed posteriors for each second in which the head was seen."""
-    return np.asarray(mixture.posteriors(events.features).sum(axis=0) / max(events.seconds_seen, 1))
+def histograms(recordings: Sequence[Events], mixture: Mixture) -> FloatArray:
+    """Return (recordings, kinemes) summed posteriors for each second in which the head was seen."""
+    features, shares = stack(recordings)
+    return np.asarray(shares @ mixture.posteriors(features))
+
+
+def stack(recordings: Sequence[Events]) -> tuple[FloatArray, csr_array]:
+    """Return all features, and the (recordings, events) matrix that turns them to histograms."""
+    counts = [len(events) for events in recordings]
+    weights = np.repeat([1 / max(events.seconds_seen, 1) for events in recordings], counts)
+    layout = (weights, np.arange(len(weights)), np.cumsum([0, *counts]))
+    features = np.concatenate([events.features for events in recordings])
+    return features, csr_array(layout, shape=(len(counts), len(weights)))
 
 
 def pool(recordings: Sequence[Events]) -> FloatArray:

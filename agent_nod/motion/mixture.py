@@ -1,7 +1,7 @@
 """Gaussian mixtures with diagonal covariances (Xiao et al., III-E).
 
 The paper's grid needs 1,150 of them. Working on the sufficient statistics (1, x, x²) makes each
-half of an EM step one matrix product, which is several times faster than scikit-learn's.
+half of an EM step one matrix product, which scikit-learn's mixture does not.
 """
 
 from dataclasses import dataclass

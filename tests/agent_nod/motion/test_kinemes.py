@@ -8,7 +8,7 @@ from sklearn.mixture import GaussianMixture
 
 from agent_nod.motion.activity import smooth
 from agent_nod.motion.events import find_events, principal_axes, windows
-from agent_nod.motion.kinemes import histogram, learn_kinemes, load_kinemes, to_json
+from agent_nod.motion.kinemes import histograms, learn_kinemes, load_kinemes, to_json
 from agent_nod.motion.mixture import LEAST_VARIANCE, fit_mixture
 from agent_nod.motion.prediction import autocorrelation, fit_filters, from_lsf, to_lsf
 from agent_nod.motion.track import Track
@@ -106,7 +106,7 @@ def test_a_histogram_counts_only_the_time_that_was_seen(make, learnt):
     time, velocity = make.bursts(KINDS)
     whole = find_events(Track.from_velocities("", time, velocity))
     gapped = find_events(Track.from_velocities("", time + 100 * (time > 55), velocity))
-    rates = [histogram(events, learnt.mixtures[0]) for events in (whole, gapped)]
+    rates = histograms([whole, gapped], learnt.mixtures[0])
     assert rates[0].sum() == pytest.approx(len(whole) / 108, rel=0.01)
     np.testing.assert_allclose(rates[1], rates[0], rtol=0.1)
 

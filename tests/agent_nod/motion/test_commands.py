@@ -1,0 +1,200 @@
+import csv
+import io
+import json
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from typer.testing import CliRunner
+
+from agent_nod.cli import app
+from agent_nod.motion.corpus import read_study
+from agent_nod.motion.jobs import Workers
+from agent_nod.planning.style import load_style
+from agent_nod_bridge import InputError
+
+QUICK = ["--ensemble", 2, "--jobs", 1]
+
+
+def motion(*arguments):
+    """Run a command in this process, which saves its imports; return what it printed."""
+    result = CliRunner().invoke(app, ["motion", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def annotations(eaf):
+    root = ElementTree.fromstring(eaf)
+    times = {s.get("TIME_SLOT_ID"): int(s.get("TIME_VALUE")) for s in root.iter("TIME_SLOT")}
+    return [
+        (times[a.get("TIME_SLOT_REF1")], times[a.get("TIME_SLOT_REF2")], a[0].text)
+        for a in root.iter("ALIGNABLE_ANNOTATION")
+    ]
+
+
+@pytest.fixture
+def videos(tmp_path, clip):
+    (tmp_path / "videos").mkdir()
+    for name in ("a.mp4", "c.mp4"):
+        shutil.copy(clip, tmp_path / "videos" / name)
+    return tmp_path / "videos"
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory, make):
+    """12 couples, and 4 people alone. The warmer someone is, the more they nod."""
+    folder = tmp_path_factory.mktemp("study")
+    lines = ["Recording;Side;Person;Warmth;Notes"]
+    for index in range(28):
+        recording = f"r{index // 2}" if index < 24 else f"alone{index}"
+        side, warmth = ("left", "right")[index % 2], index * 5 % 9
+        kinds = np.random.default_rng(index).permutation(
+            ["nod"] * warmth + ["shake"] * (10 - warmth)
+        )
+        make.save_csv(folder / f"{recording}.{side}.csv", "time,vx,vy", *make.bursts(kinds, index))
+        lines.append(f"{recording}.mp4;{side.title()};p{index};{warmth},5;fine")
+    (folder / "table.csv").write_text("\n".join(lines))
+    return folder
+
+
+def test_one_bad_video_does_not_stop_the_rest(cli, tmp_path, videos):
+    (videos / "b.mp4").write_text("not a video")
+    result = cli("motion", "track", videos, "--out", tmp_path / "out")
+    assert result.returncode == 1
+    assert [row["track"] for row in rows_of(result.stdout)] == ["a", "c"]
+    assert result.stderr.count("\n") == 1 and "b.mp4 is damaged" in result.stderr
+    assert (tmp_path / "out" / "c.csv").read_text().startswith("time,vx,vy,radial,rotational")
+
+
+def test_a_second_run_redoes_only_what_is_missing_or_changed(tmp_path, videos, make, face):
+    def track(*options):
+        motion("track", videos, "--out", tmp_path, *options)
+        return [(tmp_path / name).read_text() == "kept" for name in ("a.csv", "c.csv")]
+
+    track()
+    (tmp_path / "a.csv").write_text("kept")
+    (tmp_path / "c.csv").unlink()
+    assert track() == [True, False]
+    (tmp_path / "c.csv").write_text("kept")
+    make.save_video(videos / "a.mp4", [face] * 20)
+    assert track() == [False, True]
+    assert track("--size-tolerance", 0.3) == [False, False]
+
+
+def test_a_cluster_gives_the_same_results(tmp_path, videos, study):
+    tracks = sorted(study.glob("r[01].*"))
+    motion("track", videos, "--out", tmp_path / "here")
+    motion("kinemes", *tracks, "--out", tmp_path / "here", *QUICK)
+    with LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        there = ["--out", tmp_path / "there", "--scheduler", cluster.scheduler_address]
+        motion("track", videos, *there)
+        motion("kinemes", *tracks, *there, *QUICK)
+        assert cluster.scheduler.n_tasks >= 3
+    for name in ("a.csv", "c.csv", "events.csv"):
+        assert (tmp_path / "there" / name).read_text() == (tmp_path / "here" / name).read_text()
+
+
+def test_processes_keep_the_order():
+    assert list(Workers(jobs=2).map(abs, range(0, -9, -1), "", slow=True)) == list(range(9))
+
+
+def test_nods_from_a_video_and_from_its_track_agree_in_every_format(tmp_path, clip):
+    motion("track", clip, "--out", tmp_path)
+    nods = json.loads(motion("nods", clip, "--format", "json"))
+    assert [nod["kind"] for nod in nods] == ["nod", "nod"]
+    assert json.loads(motion("nods", tmp_path / "clip.csv", "--format", "json")) == nods
+    assert [float(row["end"]) for row in rows_of(motion("nods", clip))] == [n["end"] for n in nods]
+    motion("nods", clip, "--out", tmp_path / "clip.eaf")
+    eaf = (tmp_path / "clip.eaf").read_text()
+    assert annotations(eaf) == [
+        (round(n["start"] * 1e3), round(n["end"] * 1e3), "nod") for n in nods
+    ]
+    assert clip.resolve().as_uri() in eaf
+
+
+def test_kinemes_are_learnt_exported_and_applied(tmp_path, study):
+    track = shutil.copy(study / "r2.left.csv", tmp_path / "=a&b.csv")
+    motion("kinemes", track, study / "r0.right.csv", "--size", 2, "--out", tmp_path / "k", *QUICK)
+    events = rows_of((tmp_path / "k" / "events.csv").read_text())
+    own = [event for event in events if event["recording"] == "'=a&b"]
+    assert {event["description"].split()[-1] for event in own} == {"nod", "shake"}
+    placed = annotations((tmp_path / "k" / "elan" / "=a&b.kinemes.eaf").read_text())
+    assert len(placed) == len(own) and (np.diff([a[:2] for a in placed]) > 0).all()
+    assert (np.diff(np.ravel([a[:2] for a in placed])) >= 0).all()
+    report = (tmp_path / "k" / "report.html").read_text(encoding="utf-8")
+    assert report.count("<polyline") == 4 and "=a&amp;b" in report and "http" not in report
+
+    motion("kinemes", track, "--kinemes", tmp_path / "k", "--out", tmp_path / "again")
+    first, again = (rows_of((tmp_path / d / "histograms.csv").read_text()) for d in ("k", "again"))
+    assert again == first[:1]
+
+
+def test_classify_holds_out_pairs_or_people(study):
+    command = ["classify", study / "table.csv", "--tracks", study, "--rating", "warmth", *QUICK]
+    by_pair, by_person = (
+        json.loads(motion(*command, "--sizes", "2-3", "--format", "json", *more))
+        for more in ([], ["--hold-out", "person"])
+    )
+    assert by_pair["folds"] < by_person["folds"] == 14
+    assert by_pair["nested_vote"]["accuracy"] > 0.9
+    assert "nested vote" in motion(*command, "--sizes", 2)
+
+
+def test_similarity_of_a_table_and_of_two_tracks(study, caplog):
+    caplog.set_level("INFO")
+    command = ["similarity", study / "table.csv", "--tracks", study, *QUICK]
+    result = json.loads(motion(*command, "--format", "json"))
+    assert len(result["pairs"]) == 12 and "from 4 tracks outside the pairs" in caplog.text
+    assert [(each["rating"], each["people"]) for each in result["correlations"]] == [("warmth", 24)]
+    assert "100 shuffles of the pairs" in motion(*command)
+    assert "mean change" in motion("similarity", *study.glob("r2.*"), *QUICK)
+
+
+def test_people_who_share_a_partner_are_held_out_together(tmp_path, study):
+    rows = "r0,left,ann\nr0,right,bo\nr1,left,cy\nr1,right,Bo\nr2,left,di\n"
+    (tmp_path / "t.csv").write_text("recording,side,person\n" + rows)
+    assert read_study(tmp_path / "t.csv", study).pairs.tolist() == [0, 0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("r0,top,a,1", "line 2: .* no track named r0.top.csv"),
+        ("r0,left,a,1\nr0,left,b,2", "line 3: r0.left is already on line 2"),
+        ("r0,left,,1", "line 2: the recording or the person is empty"),
+        ("r0,left,a,high", "line 2: warmth is 'high'"),
+    ],
+)
+def test_a_fault_in_the_table_is_named(tmp_path, study, rows, cause):
+    (tmp_path / "t.csv").write_text(f"recording,side,person,warmth\n{rows}\n")
+    with pytest.raises(InputError, match=cause):
+        motion("classify", tmp_path / "t.csv", "--tracks", study, "--rating", "warmth")
+
+
+def test_a_style_from_a_video(tmp_path, clip):
+    motion("style", clip, "--out", tmp_path / "me.json", "--note", "Me.")
+    source = load_style(tmp_path / "me.json").source
+    assert source.startswith("Learnt from 2 nods in 4 s.") and source.endswith("Me.")
+
+
+@pytest.mark.parametrize("command", ["nods", "style", "kinemes"])
+def test_no_output_replaces_an_input(tmp_path, study, command):
+    track = shutil.copy(study / "r0.left.csv", tmp_path / "events.csv")
+    with pytest.raises(InputError, match="also an input"):
+        motion(command, track, "--out", tmp_path if command == "kinemes" else track)
+
+
+def test_every_real_head_track(tmp_path, data):
+    tracks = data / "tracks"
+    inputs = [tracks / "facsvatar", tracks / "pyfeat_openface", *tracks.glob("*/*.poses_rad")]
+    motion("kinemes", *inputs, "--fps", 25, "--radians", "--out", tmp_path, *QUICK)
+    histograms = rows_of((tmp_path / "histograms.csv").read_text())
+    assert len(histograms) == 8 and sum(int(row["events"]) > 0 for row in histograms) == 7
