@@ -33,6 +33,8 @@ LEAST_STROKE = 3.5
 SLOW_SWING = 12  # a swing below the band has the level of its travel over this
 LEAST_DEGREES = 0.6
 LEAST_SPEED = 3.3  # a gesture's top speed, over the track's usual speed
+LEAST_SPEED_IF_SLOW = 5.5  # a few slow strokes are more often the head swaying
+SLOW_STROKE = 0.38  # seconds
 DOMINANCE = 1.25  # its level in the band, over the other axis's
 LEAST_RETURN = 0.35  # the smaller stroke of a swing, as a share of the larger
 LEAST_PACE = 0.3  # a stroke's top speed, as a share of its neighbours'
@@ -74,6 +76,7 @@ class _Bar:
     swing: float  # each swing's strength
     strongest_swing: float
     top_speed: float
+    slow_top_speed: float
     extent: float
 
 
@@ -127,13 +130,15 @@ def _set_bar(
     quiet, median, busy = np.quantile(level, [0.1, 0.5, 0.95])
     elsewhere = max(np.median(whole(others, "level")), np.median(whole(axes, "jitter")))
     background = max(min(median, 4 * quiet, 2 * elsewhere), 0.2 * grain, 0.002 * level.max())
-    speed = min(np.median(whole(axes, "speed")), 2 * np.median(whole(others, "speed")))
+    lower, middle = np.quantile(whole(axes, "speed"), [0.25, 0.5])
+    speed = min(middle, 2 * lower)
     salience = SALIENCE if busy > 2.1 * background else SALIENCE_IN_NOISE
     return _Bar(
         stroke=max(LEAST_STROKE * background, least) / sensitivity,
         swing=FOLLOW_THROUGH * background / sensitivity,
         strongest_swing=salience * background / sensitivity,
-        top_speed=LEAST_SPEED * speed / sensitivity,
+        top_speed=LEAST_SPEED * min(speed, 2 * np.median(whole(others, "speed"))) / sensitivity,
+        slow_top_speed=LEAST_SPEED_IF_SLOW * speed / sensitivity,
         extent=1.5 * grain,
     )
 
@@ -168,9 +173,10 @@ def _is_gesture(kind: Kind, chain: list[Stroke], axis: _Axis, other: _Axis, bar:
     span = slice(chain[0].start, chain[-1].end + 1)
     path, path_across = axis.speed[span].sum(), other.speed[span].sum()
     leads_in_band = axis.level[span].mean() >= DOMINANCE * other.level[span].mean()
+    may_be_sway = len(chain) < 8 and span.stop - span.start > SLOW_STROKE * FPS * len(chain)
     return bool(
         max(_strength(out, back, axis) for out, back in pairwise(chain)) >= bar.strongest_swing
-        and axis.speed[span].max() >= bar.top_speed
+        and axis.speed[span].max() >= (bar.slow_top_speed if may_be_sway else bar.top_speed)
         and np.ptp(axis.position[span]) > bar.extent
         and path >= (1 if leads_in_band else 3) * path_across
     )
