@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from agent_nod.cli import bridge, motion, plan, serve, train
+from agent_nod.cli import bridge, evaluate, motion, plan, rebuild, serve, train
 from agent_nod_bridge import AgentNodError
 
 EXTRA_BY_MODULE = {
@@ -26,8 +26,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (plan.plan, serve.serve, bridge.demo, serve.keys, train.train):
+for command in (plan.plan, serve.serve, bridge.demo, serve.keys, train.train, evaluate.evaluate):
     app.command()(command)
+app.command()(rebuild.rebuild_models)
 app.add_typer(bridge.app, name="bridge")
 app.add_typer(motion.app, name="motion")
 
@@ -42,7 +43,14 @@ def main() -> None:
     for package in ("agent_nod", "agent_nod_bridge"):
         logging.getLogger(package).setLevel(logging.INFO)
     try:
-        app(prog_name="agent-nod")
+        sys.exit(app(prog_name="agent-nod", standalone_mode=False))
+    except typer.TyperException as error:
+        message = error.format_message()
+        if message.startswith("Usage:"):  # no command was named
+            print(message)
+        else:
+            print(f"error: {message}", file=sys.stderr)
+        sys.exit(error.exit_code)
     except (AgentNodError, OSError) as error:
         sys.exit(f"error: {error}")
     except UnicodeError:

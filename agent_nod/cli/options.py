@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 if TYPE_CHECKING:
     from agent_nod import NodPlanner
@@ -33,6 +33,18 @@ SpacyModel = Annotated[
 KeyWords = Annotated[
     Path | None, Option("--key-words", metavar="FILE", help="More key lexical entities.")
 ]
+CorpusPath = Annotated[
+    Path, Argument(metavar="CORPUS", help="AMI's annotations (folder or zip), or your own tables.")
+]
+Series = Annotated[
+    list[str] | None,
+    Option(help="Use only these series (ES2008,IS1000) or, of your own tables, speakers."),
+]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1)]
+
+
+def split_series(series: list[str] | None) -> list[str]:
+    return [name.strip() for names in series or () for name in names.split(",") if name.strip()]
 
 
 def make_planner(

@@ -62,12 +62,13 @@ def plan(
 
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
     fps = CURVE_FPS if fps is None and format is Format.CURVE else fps
-    options = {"rate": rate, "gain": gain, "act": act, "fps": fps, "explain": explain or bool(plot)}
+    options: dict[str, Any] = {"rate": rate, "gain": gain, "act": act, "fps": fps}
+    options["explain"] = explain
     if input is None:
-        result = planner.plan(text, alignment=read_text(timings) if timings else None, **options)
+        options["alignment"] = read_text(timings) if timings else None
         if plot:
-            save_plot(result, plot)
-        print(render(result, format, explain=explain))
+            save_plot(planner.plan(text, **options | {"explain": True}), plot)
+        print(render(planner.plan(text, **options), format, explain=explain))
         return
     for number, line in _lines(input):
         try:

@@ -48,7 +48,8 @@ def _table(plan: Plan, explain: bool) -> str:
 
 def _describe(gesture: Gesture) -> str:
     times = f" x{gesture.repeats}" if gesture.repeats > 1 else ""
-    return f"{gesture.kind}{times} ({gesture.function}), {gesture.amplitude:.1f}° at {gesture.stroke:.2f} s"
+    peak = f"{gesture.amplitude:.1f}° at {gesture.stroke:.2f} s"
+    return f"{gesture.kind}{times} ({gesture.function}), {peak}"
 
 
 def _details(word: Word) -> list[str]:

@@ -1,24 +1,15 @@
-"""`agent-nod train` and `agent-nod evaluate`."""
+"""`agent-nod train`."""
 
 import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from agent_nod.cli.options import KeyWords, SpacyModel
+from agent_nod.cli.options import CorpusPath, KeyWords, Seed, Series, SpacyModel, split_series
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
-
-CorpusPath = Annotated[
-    Path, Argument(metavar="CORPUS", help="AMI's annotations (folder or zip), or your own tables.")
-]
-Series = Annotated[
-    list[str] | None,
-    Option(help="Use only these series (ES2008,IS1000) or, of your own tables, speakers."),
-]
-Seed = Annotated[int, Option(min=0, max=2**32 - 1)]
 
 
 def train(
@@ -36,11 +27,9 @@ def train(
 
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; --out names a folder")
-    examples = prepare(read_corpus(corpus, _split(series)), TextModels.load(spacy_model, key_words))
+    examples = prepare(
+        read_corpus(corpus, split_series(series)), TextModels.load(spacy_model, key_words)
+    )
     model = fit_model(examples, seed)
     model.save(out)
     log.info("wrote %s, from %s", out, model.source)
-
-
-def _split(series: list[str] | None) -> list[str]:
-    return [name.strip() for names in series or () for name in names.split(",") if name.strip()]

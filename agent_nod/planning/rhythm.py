@@ -10,7 +10,7 @@ from collections.abc import Container, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from agent_nod.scoring.scorer import Calibration
+from agent_nod.scoring.scorer import Calibration, probability
 from agent_nod.text.stance import Stance
 from agent_nod.text.tokens import Phrase
 from agent_nod_bridge.plan import Function
@@ -46,7 +46,7 @@ class Rhythm:
         self._last = -math.inf  # the last stroke
         self._still_since = 0.0  # the same, moved on by any long silence
         self._last_refusal = -math.inf
-        self._said_yes = self._refusing = False  # earlier in this sentence
+        self._answered = False  # earlier in this sentence
 
     def choose(self, phrase: Phrase, stance: Stance, scores: Sequence[float]) -> list[Beat]:
         """Return beats in time order, given each word's logit."""
@@ -54,12 +54,11 @@ class Rhythm:
             return []
         self._earn(phrase)
         if phrase.opens_sentence:
-            self._said_yes = self._refusing = False
-        negative = range(len(scores)) if self._refusing else stance.negative
+            self._answered = False
         beats = self._answers(phrase, stance)
         if self._per_second:
-            self._spend(phrase, stance, scores, negative, beats)
-            self._fill(phrase, scores, negative, beats)
+            self._spend(phrase, stance, scores, beats)
+            self._fill(phrase, scores, stance.negative, beats)
         if beats:
             self._last = self._still_since = beats[-1].stroke
         self._credit = min(max(self._credit, MOST_DEBT), MOST_CREDIT)
@@ -76,14 +75,13 @@ class Rhythm:
     def _answers(self, phrase: Phrase, stance: Stance) -> list[Beat]:
         """A clear yes or no moves the head whatever the credit."""
         beats = []
-        if stance.yes is not None and not (self._said_yes or self._refusing):
+        if stance.yes is not None and not self._answered:
             beats.append(Beat(phrase.stroke(stance.yes), stance.yes, "agree"))
-            self._said_yes = True
             self._credit -= 1
         if stance.refusal is not None:
             self._last_refusal = phrase.stroke(stance.refusal)
             insort(beats, Beat(self._last_refusal, stance.refusal, "negate"))
-            self._refusing = True
+        self._answered |= bool(beats)
         return beats
 
     def _spend(
@@ -91,13 +89,12 @@ class Rhythm:
         phrase: Phrase,
         stance: Stance,
         scores: Sequence[float],
-        negative: Container[int],
         beats: list[Beat],
     ) -> None:
         marked = _best_of_marked_runs(phrase, scores)
         ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
         for word in marked + ranked:
-            if word in negative or not phrase.lexemes[word].norm:
+            if word in stance.negative or not phrase.lexemes[word].norm:
                 continue
             agreeing, spacing = word in stance.agreeing, CLOSEST_STROKES
             if word in marked:
@@ -105,7 +102,7 @@ class Rhythm:
             elif agreeing and scores[word] >= self._calibration.threshold:
                 eagerness = AGREEING_EAGERNESS * min(self._rate, 1)
             else:
-                eagerness = self._calibration.rank(scores[word])
+                eagerness = max(self._calibration.rank(scores[word]), probability(scores[word]))
                 spacing = max(spacing, SPACING * self._interval)
                 if self._credit + eagerness < 1 and scores[word] < self._calibration.threshold:
                     break

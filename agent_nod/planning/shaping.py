@@ -18,7 +18,7 @@ AMPLITUDES: dict[Function, tuple[float, float]] = {
 }
 SHAKE_SECONDS = (0.55, 1.1)
 NOD_CYCLE, SHAKE_CYCLE = 0.36, 0.5  # seconds, of a gesture that repeats
-SHORTEST_CYCLE = 0.26
+SHORTEST_CYCLE, SHORTEST_SHAKE = 0.26, 0.4
 # What a neck can do.
 LARGEST_ANGLE = 25.0
 QUICKEST_LEAD = 0.1  # seconds from rest to the stroke
@@ -54,25 +54,15 @@ class Shaper:
         confidence: float,
         until: float = math.inf,
     ) -> Gesture:
-        """`strength` runs from 0 to 1. Repeats are dropped so as to end by `until`."""
+        """`strength` runs from 0 to 1. The gesture is cut short so as to end by about `until`."""
         shaking = function == "negate"
-        styled = None if shaking else self._nods
-        amplitude, cycle, repeats = (
-            self._styled(styled, function, strength)
-            if styled
-            else self._natural(function, strength)
-        )
+        if self._nods and not shaking:
+            amplitude, cycle, repeats = self._styled(self._nods, function, strength, until - stroke)
+        else:
+            amplitude, cycle, repeats = self._natural(function, strength, until - stroke)
         lead = cycle * (0.3 if shaking else 0.5)
         stroke = max(stroke, self.free_from + max(QUICKEST_LEAD, 0.7 * lead))
         start = max(stroke - lead, self.free_from)
-        room = until - (stroke - lead)
-        if room < repeats * cycle:
-            repeats = max(int(room / cycle + 0.15), 1)
-            cycle = (
-                cycle if styled else min(cycle, max(room / repeats, 2 * lead * 0.8, SHORTEST_CYCLE))
-            )
-        if styled:
-            self._repeats_owed = min(self._repeats_owed + styled.repeats - repeats, 2.0)
         self.free_from = round(stroke - lead + repeats * cycle, 3)
         amplitude = min(amplitude * self._gain, LARGEST_ANGLE, FASTEST_LEAD * (stroke - start))
         return Gesture(
@@ -87,23 +77,29 @@ class Shaper:
             round(confidence, 3),
         )
 
-    def _natural(self, function: Function, strength: float) -> Shape:
-        amplitude = _between(AMPLITUDES[function], strength)
+    def _natural(self, function: Function, strength: float, room: float) -> Shape:
+        """As long as in the corpus, if there is that much `room` after the stroke."""
+        lengths, cycle = self._durations.agree, NOD_CYCLE
         if function == "emphasis":
-            return Shape(
-                amplitude, max(_between(self._durations.emphasis, strength), SHORTEST_CYCLE), 1
-            )
-        shaking = function == "negate"
-        seconds = _between(SHAKE_SECONDS if shaking else self._durations.agree, strength)
-        repeats = max(round(seconds / (SHAKE_CYCLE if shaking else NOD_CYCLE)), 1)
-        return Shape(amplitude, max(seconds / repeats, SHORTEST_CYCLE), repeats)
+            lengths, cycle = self._durations.emphasis, math.inf
+        elif function == "negate":
+            lengths, cycle = SHAKE_SECONDS, SHAKE_CYCLE
+        seconds = min(_between(lengths, strength), room + SHORTEST_CYCLE / 2)
+        repeats = max(round(seconds / cycle), 1)
+        shortest = SHORTEST_SHAKE if function == "negate" else SHORTEST_CYCLE
+        return Shape(
+            _between(AMPLITUDES[function], strength), max(seconds / repeats, shortest), repeats
+        )
 
-    def _styled(self, nods: Nods, function: Function, strength: float) -> Shape:
+    def _styled(self, nods: Nods, function: Function, strength: float, room: float) -> Shape:
         """Vary about the person's means, with agreement larger and more often repeated."""
         agreeing = function == "agree"
         amplitude = nods.amplitude * (0.75 + 0.4 * strength) * (1.25 if agreeing else 1)
-        repeats = round(nods.repeats + self._repeats_owed + 0.4 * agreeing * (nods.repeats > 1))
-        return Shape(amplitude, (0.9 + 0.2 * strength) / nods.frequency, max(repeats, 1))
+        cycle = (0.9 + 0.2 * strength) / nods.frequency
+        wanted = nods.repeats + self._repeats_owed + 0.4 * agreeing * (nods.repeats > 1)
+        repeats = max(round(min(wanted, room / cycle + 0.3)), 1)
+        self._repeats_owed = min(self._repeats_owed + nods.repeats - repeats, 2.0)
+        return Shape(amplitude, cycle, repeats)
 
 
 def _between(limits: tuple[float, float], share: float) -> float:

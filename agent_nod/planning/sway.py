@@ -40,4 +40,5 @@ def _waves(filters: list[tuple[float, Filter]], fps: float) -> Waves:
 def _response(motion: Filter, cycles_per_frame: FloatArray) -> FloatArray:
     delay = np.exp(-2j * np.pi * cycles_per_frame)
     denominator = np.polynomial.polynomial.polyval(delay, (1, *motion.coefficients))
-    return 1 / (np.abs(denominator) ** 2 + 1e-9)
+    power: FloatArray = 1 / (np.abs(denominator) ** 2 + 1e-9)
+    return power

@@ -90,7 +90,7 @@ class Ledger:
             remember(self._finished, key, None)
 
     def cancel(self, agent: str, id: str | None, now: float) -> None:
-        """Close an agent's streams, so that chunks still on their way are not taken for new ones."""
+        """Close an agent's streams, so that chunks on their way are not taken for new ones."""
         share = self._shares.get(agent)
         if id is None:
             keys = list(share.keys) if share else []

@@ -1,7 +1,6 @@
 """Everything that the text models say about a phrase."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -36,12 +35,14 @@ class TextModels:
     prominence: WindowNetwork
 
     @classmethod
-    def load(cls, spacy_model: str | None = None, key_words: Path | None = None) -> Self:
-        """Load the shipped models; `key_words` is a file that adds to the shipped list."""
-        folder = SHIPPED / "text"
-        lists = [folder / "key-words.txt", *([key_words] if key_words else [])]
+    def load(
+        cls,
+        spacy_model: str | None = None,
+        key_words: Path | None = None,
+        folder: Path = SHIPPED / "text",
+    ) -> Self:
         return cls(
-            Lexicon(word for path in lists for word in read_key_words(path)),
+            load_lexicon(key_words),
             SpacyTagger(spacy_model)
             if spacy_model
             else NetworkTagger(Network.load(folder / "tagger.npz")),
@@ -60,7 +61,7 @@ class TextModels:
         )
 
 
-def read_key_words(path: Path) -> Iterable[str]:
-    """Words are separated by spaces, commas or lines, and a # starts a comment."""
-    lines = read_text(path).splitlines()
-    return (w for line in lines for w in re.findall(r"[^\s,;\"]+", line.partition("#")[0]))
+def load_lexicon(key_words: Path | None = None) -> Lexicon:
+    """`key_words` adds to the shipped list: words between spaces, commas or lines; # comments."""
+    lists = filter(None, [SHIPPED / "text" / "key-words.txt", key_words])
+    return Lexicon(re.findall(r'[^\s,;"]+', re.sub("#.*", "", "\n".join(map(read_text, lists)))))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal, cast
 
 import regex
 import spacy
@@ -28,32 +28,10 @@ _MARKS = [
     (",", regex.compile(r"[,;:，、；：،|]")),
 ]
 _TITLES = frozenset(
-    [
-        "mr",
-        "mrs",
-        "ms",
-        "mx",
-        "dr",
-        "prof",
-        "rev",
-        "sen",
-        "gov",
-        "gen",
-        "capt",
-        "lt",
-        "sgt",
-        "mt",
-        "vs",
-        "e.g",
-        "i.e",
-        "cf",
-        "approx",
-    ]
+    "mr mrs ms mx dr prof rev sen gov gen capt lt sgt mt vs e.g i.e cf approx".split()
 )
-_BEFORE_NUMBER = frozenset(
-    ["no", "nos", "fig", "vol", "ext", "apt", "pp", "ch", "sec", "min", "max", "est"]
-)
-_SHORTENED = frozenset(["etc", "ave", "blvd", "rd", "dept", "sr"])
+_BEFORE_NUMBER = frozenset("no nos fig vol ext apt pp ch sec min max est".split())
+_SHORTENED = frozenset("etc ave blvd rd dept sr".split())
 _SPOKEN_SIGNS = frozenset("&+=<>%@×")
 _EXPANSIONS = {"'s": "is", "'d": "would", "n't": "not", "ai": "is", "ok": "okay"}
 
@@ -80,10 +58,11 @@ class Lexicon:
 
     def __init__(self, key_words: Iterable[str] = ()) -> None:
         self._key_words = {word.lower() for word in key_words}
-        self._nlp = spacy.blank("en")
+        self._nlp = cast(Any, spacy.blank("en"))
+        # spaCy computes twenty attributes for each new word; three are needed.
         getters = self._nlp.vocab.lex_attr_getters
         self._nlp.vocab.lex_attr_getters = {a: getters[a] for a in (NORM, SHAPE, LIKE_NUM)}
-        self._abbreviations = {r.lower() for r in self._nlp.tokenizer.rules if r.endswith(".")}  # type: ignore[attr-defined]
+        self._abbreviations = {r.lower() for r in self._nlp.tokenizer.rules if r.endswith(".")}
         self._cached = lru_cache(CACHED_WORDS)(self._analyse)
         self._tokenize = lru_cache(CACHED_WORDS)(self._tokenize_uncached)
 
@@ -135,9 +114,11 @@ class Lexicon:
             return "", "", False, 0
         # The zone keeps spaCy's vocabulary from growing with every new word a server meets.
         with self._nlp.memory_zone():
-            tokens = self._nlp.tokenizer(core)
+            shouted = len(core) > 2 and core.isupper()  # spaCy splits "don't" but not "DON'T"
+            tokens = self._nlp.tokenizer(core.lower() if shouted else core)
             norms = [token.norm_ for token in tokens]
             shape, number = tokens[0].shape_, tokens[0].like_num
+        shape = shape.replace("x", "X") if shouted else shape
         if len(norms) > 1 or norms[0] in ("n't", "ok"):
             norms = [_EXPANSIONS.get(norm, norm) for norm in norms]
         # A compound is one word: "no-brainer" holds no "no".

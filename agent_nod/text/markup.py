@@ -15,7 +15,8 @@ _SSML = (
     "speak|p|s|w|break|emphasis|prosody|say-as|sub|phoneme|voice|audio|mark|bookmark|lang|token"
     r"|lexicon|lookup|meta|metadata|desc|par|seq|media|spell|(?:amazon|mstts|google):[\w-]{1,30}"
 )
-_TAG = rf"<(?P<closing>/?)(?P<tag>(?i:{_SSML}))(?P<attributes>\s+[\w:-]{{1,40}}\s*=[^<>]{{0,500}}|\s?/?)>"
+_ATTRIBUTES = r"\s{1,80}[\w:-]{1,40}\s?=[^<>]{0,500}|\s?/?"
+_TAG = rf"<(?P<closing>/?)(?P<tag>(?i:{_SSML}))(?P<attributes>{_ATTRIBUTES})>"
 _ASIDE = r"<\?xml[^<>]{0,200}>|<!--[^<>]{0,500}-->"
 _BRACKETS = r"\[[^\[\]\n]{0,300}\]"
 # Every construct is bounded and can be told from the others by its start, so the answer to
@@ -24,7 +25,8 @@ _MARKUP = regex.compile(
     rf"""{_TAG} | {_ASIDE} | {_BRACKETS}(?=[^(])
     | (?P<entity>&\#?\w{{1,10}};)
     | (?P<markdown> !?{_BRACKETS}\((?:[^()\n]|\([^()\n]{{0,80}}\)){{0,500}}\) | `[^`\n]{{1,300}}`
-        | (?P<fence>\*{{1,3}}+|_{{1,3}}+|~~)(?=\S)(?:(?!(?P=fence)).){{1,400}}+(?P=fence) | \\[*_\#`] )
+        | (?P<fence>\*{{1,3}}+|_{{1,3}}+|~~)(?=\S)(?:(?!(?P=fence)).){{1,400}}+(?P=fence)
+        | \\[*_\#`] )
     """,
     regex.VERBOSE,
 )

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -57,14 +56,14 @@ class Network:
         )
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path) -> "Network":
         def build(
             features: FloatArray,
             labels: FloatArray,
             embedding: FloatArray,
             step: FloatArray,
             **layers: FloatArray,
-        ) -> Self:
+        ) -> "Network":
             names = features.tobytes().decode().split("\n")
             return cls(names, labels.tolist(), embedding * step, **layers)
 
@@ -106,7 +105,11 @@ class WindowNetwork:
         """Return (words, labels) logits."""
         shares = np.array([*self._edge, *[self._shares(x.features) for x in lexemes], *self._edge])
         count = len(lexemes)
-        return self.network.scores(sum(shares[slot : slot + count, slot] for slot in range(WINDOW)))
+        # A view in which [word, slot] is the share of the neighbour that stands at that slot.
+        word, slot, unit = shares.strides
+        shape, strides = (count, *shares.shape[1:]), (word, word + slot, unit)
+        view = np.ndarray(shape, shares.dtype, shares, 0, strides)
+        return self.network.scores(np.add.reduce(view, axis=1))
 
     def _compute_shares(self, features: tuple[str, ...]) -> FloatArray:
         return np.array([self.network.embed(window_features(features, s)) for s in range(WINDOW)])

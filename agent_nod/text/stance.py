@@ -7,7 +7,7 @@ spelt out. Negations that refuse nothing are blanked out first; what is left dec
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from agent_nod.text.lexicon import Lexeme
@@ -45,8 +45,8 @@ _NEGATION = _any("no not never nope nah none nothing nobody nowhere neither nor"
 _UNWELCOME_THING = _any(
     """problems? probs? worry worries troubles? bother issues? doubts? question rush hurry pressure
     sweat biggie big+deal harm offen[cs]e charges? fees? costs? need stress fear wonder matter
-    kidding joke surprises? objections? complaints? regrets? apolog(?:y|ies) stranger shortage secret
-    mistake limits? obligation strings hassle hard+feelings brainer shame risk catch argument"""
+    kidding joke surprises? objections? complaints? regrets? apolog(?:y|ies) stranger shortage
+    secret mistake limits? obligation strings hassle hard+feelings brainer shame risk catch"""
 )
 _UNWELCOME_ACT = _any(
     """worry fret panic fear hesitate forget mind bad wrong regret disagree deny disappoint(?:ed)?
@@ -69,9 +69,9 @@ _HARMLESS = re.compile(
             # A condition or a question asserts nothing.
             rf"\b{_any('if unless whether in+case when whenever as+long+as')}[^,.!?-]{{0,60}}?"
             rf"(?<! but)(?<! but i)(?<! but we) {_NEGATION}",
-            rf"{_START}{_AUXILIARY} (?:not {_PRONOUN}|{_PRONOUN} not\b)(?=[^.!]*\?)",
+            rf"{_START}(?:(?:what|why|how|where) )?{_AUXILIARY} (?:not )?{_PRONOUN}[^,.!?]*(?=\?)",
             rf"{_START}(?:is|are|do|does|will|would) not (?:you|we|it|they)\b",
-            rf"\b(?:or|yes and) {_NEGATION}|, no(?= \?)",
+            rf"\b(?:or|yes and) (?:a )?{_NEGATION}|, no(?= \?)",
             r"\b"
             + _any(
                 """not+only not+just not+least not+to+mention no+(?:less|fewer|sooner|later)
@@ -92,20 +92,25 @@ _REFUSAL = re.compile(
         [
             # The word "no" as an answer.
             rf"\b(?P<answer>nope|nah|uh_uh|nuh_uh|mm_mm|no(?= [,.!-]|$| (?:{_PRONOUN}|{_ADDRESS}"
-            rf"|{_FILLER}|{_any('no not way chance can+do deal dice sorry the')})))\b",
+            rf"|{_FILLER}|{_any('no not chance can+do deal dice sorry the')}"
+            rf"|way(?:{_END}| {_PRONOUN}| in\b| am\b))))\b",
             r"\b(?:by|under|on|in) (?P<means>no) (?:means|circumstances?|account|way)\b",
             # A clause that is little but its negation: "Absolutely not.", "Not today."
             rf"\b(?P<bare>{_NOT}){_END}|{_START}(?:{_ADVERB} |of course )*(?P<first>{_NOT})",
             # The speaker, the listener or the matter at hand is the subject.
             rf"\b(?:i|we|you|it|that|this|there|those|these|let us) (?:(?!who|which)\w+ ){{0,4}}?"
             rf"(?P<said>{_NOT}|no(?! one)|nothing|none)\b",
-            rf"\b(?:can|will) (?P<unable>not)\b|{_START}(?:please )?do (?P<forbid>not)\b",
+            r"\b(?:can|will) (?P<unable>not)\b",
+            rf"{_START}(?:please |{_ADVERB} )*{_AUXILIARY} (?P<subjectless>not)\b",
             rf"\b(?P<verdict>{_NOT}|no longer|none|neither) (?:\w+ ){{0,4}}?{_VERDICT}",
+            # Or it negates the main verb of a sentence that has hardly begun.
+            rf"^(?:(?!that |who |which )\w+ ){{1,6}}{_AUXILIARY} (?P<main>{_NOT}|no longer)",
+            r"^(?P<nothing>nothing) doing\b",
             # A refusal needs no negation.
             rf"\b(?:i|we) (?:(?:{_ADVERB}|{_any('must have to will would am going do')}) )*"
             rf"(?P<verb>{_any('refuse decline disagree reject object doubt oppose beg+to+differ')}"
             rf"|pass(?= on\b|{_END}))",
-            rf"\b(?:am|is|are|was|were|be) (?:{_ADVERB} |all )*(?P<state>"
+            rf"\b(?:am|is|are|was|were|be|been) (?:{_ADVERB} |all )*(?P<state>"
             + _any(
                 """unable impossible unavailable unacceptable incorrect untrue sold+out forbidden
                 prohibited mistaken denied declined out+of+(?:the+question|stock)"""
@@ -117,7 +122,7 @@ _REFUSAL = re.compile(
     )
 )
 _REGRET = re.compile(rf"\b{_any('sorry unfortunately sadly regrettably afraid apologi[sz]e')}")
-_NEGATED_CLAUSE = re.compile(rf"[^,.!?-]*\b(?P<word>{_NEGATION})[^,.!?-]*")
+_NEGATED = re.compile(rf"\b(?:\w+ ){{0,3}}?(?P<word>{_NEGATION})(?: \w+){{0,8}}")
 
 _YES_WORD = _any("yes yeah yea yep yup aye")
 _YES_PHRASE = _any(
@@ -133,40 +138,14 @@ _YES = re.compile(
             rf"{_START}(?:the answer is|that is a|i would say) (?P<answer>yes){_END}",
             rf"{_START}(?:i|we) (?:{_ADVERB} |do |would )*(?P<verb>agree|concur)\b(?![^,.!]*\?)",
             r"\bcould not (?P<more>agree) (?:with \w+ )?more\b",
-            rf"{_START}(?:that|this|you) (?:is|are) (?:{_ADVERB} )*(?P<right>right|correct|true){_END}",
+            rf"{_START}(?:that|this|you) (?:is|are) (?:{_ADVERB} )*"
+            rf"(?P<right>right|correct|true){_END}",
         ]
     )
 )
 _ACKNOWLEDGING = frozenset(
-    [
-        "okay",
-        "right",
-        "alright",
-        "mm_hmm",
-        "mm",
-        "hmm",
-        "great",
-        "good",
-        "perfect",
-        "fine",
-        "awesome",
-        "excellent",
-        "wonderful",
-        "cool",
-        "true",
-        "thanks",
-        "got",
-        "sounds",
-        "yes",
-        "yeah",
-        "yea",
-        "yep",
-        "yup",
-        "sure",
-        "uh_huh",
-        "exactly",
-        "absolutely",
-    ]
+    """okay right alright mm_hmm mm hmm great good perfect fine awesome excellent wonderful
+    cool true thanks got sounds yes yeah yea yep yup sure uh_huh exactly absolutely""".split()
 )
 # A cheap first look: most sentences hold none of these, and skip the grammar.
 _NEGATIVE_CUE = re.compile(
@@ -177,8 +156,8 @@ _YES_CUE = re.compile(
     r"\b(?:y[eu]|aye|sure|course|absol|certainl|defin|exact|indeed|corr|agree|precis|totall|gladl"
     r"|affirm|bet\b|means|uh_|concur|right|true)"
 )
-_PREFACES = _ACKNOWLEDGING | frozenset(["oh", "ah", "uh", "um", "well", "so", "all", "very"])
-_NEVER_A_NAME = frozenset(["i", "thank", "thanks", "way", "sir", "problem"])
+_PREFACES = _ACKNOWLEDGING | frozenset("oh ah uh um well so all very".split())
+_NEGATION_WORD = re.compile(rf"\b{_NEGATION}")
 
 
 def read_stance(lexemes: Sequence[Lexeme]) -> Stance:
@@ -205,16 +184,14 @@ def read_stance(lexemes: Sequence[Lexeme]) -> Stance:
     text = " ".join("x" * len(w) if _is_name(lexemes, i) else w for i, w in enumerate(words))
     text = _HARMLESS.sub(lambda match: re.sub(r"\w", "x", match[0]), text)
     regret, refusal = _REGRET.search(text), word_at(_REFUSAL.search(text))
-    negated = list(_NEGATED_CLAUSE.finditer(text)) if re.search(rf"\b{_NEGATION}", text) else []
-    if refusal is None and regret and negated:
+    negated = list(_NEGATED.finditer(text))
+    if refusal is None and regret and negated:  # "Sorry, the kitchen has no eggs."
         refusal = word_at(negated[0])
     if refusal is not None and yes is not None and refusal - yes <= YES_REACH:
         yes = None
     if refusal is not None or regret:
         return Stance(yes, refusal, agreeing, frozenset(range(len(words))))
-    spans = [
-        (bisect_right(offsets, m.start() + 1), bisect_right(offsets, m.end())) for m in negated
-    ]
+    spans = [(bisect_right(offsets, m.start()), bisect_right(offsets, m.end())) for m in negated]
     denied = frozenset(index for first, last in spans for index in range(first, last + 1))
     return Stance(yes, None, agreeing, denied)
 
@@ -231,13 +208,15 @@ def _acknowledgements(lexemes: Sequence[Lexeme]) -> list[int]:
 
 
 def _is_name(lexemes: Sequence[Lexeme], index: int) -> bool:
-    """Whether a word is part of a title, like "No Time to Die" or "Dr. No"."""
+    """Whether a word is a negation in a title, like "No Time to Die" or "Dr. No"."""
     word = lexemes[index]
-    if not word.capital or word.norm.startswith("i "):
+    if not word.capital or not _NEGATION_WORD.search(word.norm):
         return False
     if index and lexemes[index - 1].letters in ("dr", "mr"):
         return True
-    following = lexemes[index + 1] if index + 1 < len(lexemes) and not word.mark else None
-    if not following or not following.capital or not re.search(rf"\b{_NEGATION}", word.norm):
+    following = list(takewhile(lambda each: each.capital, lexemes[index + 1 : index + 3]))
+    if word.mark or not following:
         return False
-    return following.norm.partition(" ")[0] not in _NEVER_A_NAME
+    # "No Way" and "No Thank You" are answers; "No Way Home" is not.
+    rest = " ".join(each.norm for each in following)
+    return not re.fullmatch(r"(?:i|we) .*|way|thanks|thank you|sir|can do", rest)

@@ -65,7 +65,7 @@ def tags_of(doc: Doc, words: Sequence[str]) -> list[Tag]:
     for token in doc:
         if any(map(str.isalnum, token.text)):
             pieces[bisect_right(offsets, token.idx)].append(token)
-    if doc.has_annotation("DEP") and doc.noun_chunks_iterator:
+    if doc.has_annotation("DEP") and doc.lang_ == "en":
         np_starts = {chunk.start + chunk[0].is_punct for chunk in doc.noun_chunks}
     else:
         np_starts = {token.i for token in doc if _opens_noun_phrase(token)}

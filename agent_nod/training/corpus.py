@@ -52,7 +52,7 @@ class Recording:
         return [gesture for gesture in self.gestures if gesture.form == "nod"]
 
 
-@dataclass
+@dataclass(eq=False)
 class Turn:
     recording: Recording
     words: list[TimedWord]

@@ -33,7 +33,7 @@ def distil_tagger(
     )
     labels = [tag.to_label() for sentence in tags for tag in sentence]
     return fit_network(
-        samples, labels, hidden=40, epochs=6, min_count=4, penalty=0.005, batch=1024, seed=seed
+        samples, labels, hidden=40, epochs=6, min_count=7, penalty=0.01, batch=2048, seed=seed
     )
 
 

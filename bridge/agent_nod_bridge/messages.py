@@ -44,7 +44,7 @@ class Listen(Options, kw_only=True, tag_field="type", tag="listen"):
     v: int
     agent: Agent = "default"
     id: Label | None = None
-    words: list[TimedWord] = []
+    words: list[TimedWord] = msgspec.field(default_factory=list)
     now: Seconds | None = None
     final: bool = True
 

@@ -1,0 +1,82 @@
+"""`agent-nod evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from agent_nod.cli.options import CorpusPath, KeyWords, Seed, Series, SpacyModel, split_series
+from agent_nod.cli.render import columns
+
+if TYPE_CHECKING:
+    from agent_nod.training.evaluation import Result
+    from agent_nod.training.measures import Score
+
+
+def evaluate(
+    corpus: CorpusPath,
+    paper: Annotated[
+        bool, Option("--paper", help="Give Lee & Marsella's Tables 3, 5 and 6 instead.")
+    ] = False,
+    ablation: Annotated[
+        bool, Option("--ablation", help="Also leave out each part of the default scorer.")
+    ] = False,
+    prosody: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The Helsinki Prosody Corpus, to score prominence."),
+    ] = None,
+    series: Series = None,
+    seed: Seed = 0,
+    spacy_model: SpacyModel = None,
+    key_words: KeyWords = None,
+) -> None:
+    """Measure nod F1 by cross-validation, beside baselines."""
+    from agent_nod import NodPlanner
+    from agent_nod.training.evaluation import cross_validate, turns_of
+    from agent_nod.training.listeners import listener_score
+    from agent_nod.training.paper import READING, reproduce
+    from agent_nod.training.prosody import read_prosody
+    from agent_nod.training.sources import prepare, read_corpus
+    from agent_nod.training.text_models import act_accuracy
+
+    read_aloud = read_prosody(prosody) if prosody else []
+    annotated = read_corpus(corpus, split_series(series))
+    planner = NodPlanner(spacy_model=spacy_model, key_words=key_words)
+    text = planner.text_models
+    if paper:
+        for title, rows in reproduce(annotated, text, seed).items():
+            print(f"{title}\n{columns(rows)}\n")
+        print(READING)
+        return
+
+    examples = prepare(annotated, text)
+    results = cross_validate(examples, text, read_aloud=read_aloud, ablate=ablation, seed=seed)
+    header = ["", "F1, all turns", "F1, long turns", "nods a minute, long", "F1 by fold"]
+    header += ["prominent"] * bool(read_aloud)
+    print(columns([header, *([name, *_cells(result)] for name, result in results.items())]))
+    turns = turns_of(examples)
+    long = [turn for turn in turns if turn.long]
+    if minutes := sum(turn.span.end - turn.span.start for turn in long) / 60:
+        rate = sum(len(turn.nods) for turn in long) / minutes
+        print(f"\n{len(turns):,} turns, {len(long):,} of them long, with {rate:.1f} nods a minute.")
+    for lag in (0.0, 0.3):
+        score = listener_score(planner, turns, annotated.recordings, lag)
+        if score.per_minute:
+            print(f"Listener F1 with {lag} s of recogniser lag: {_interval(score)}")
+    filmed = [recording for recording in annotated.recordings if recording.observed]
+    if accuracy := act_accuracy(text.acts, filmed, text.lexicon):
+        print(f"Dialog acts: {accuracy:.1%} right, on series that the classifier never saw.")
+    print("Brackets hold 95% intervals, from resampling speakers.")
+
+
+def _cells(result: "Result") -> list[str]:
+    long = result.long_turns.score()
+    folds = " ".join(f"{tally.score().f1:.3f}" for tally in result.by_fold.values())
+    cells = [_interval(result.all_turns.score()), _interval(long), f"{long.per_minute:.1f}", folds]
+    return cells + [f"{sum(result.prominent) / max(len(result.prominent), 1):.1%}"] * bool(
+        result.prominent
+    )
+
+
+def _interval(score: "Score") -> str:
+    return f"{score.f1:.3f} [{score.low:.3f}, {score.high:.3f}]"

@@ -1,0 +1,49 @@
+"""Builds the text models and the nod model that ship in `models/`."""
+
+import logging
+import random
+from collections.abc import Iterable
+from pathlib import Path
+
+from agent_nod.files import read_text
+from agent_nod.text.analysis import TextModels, load_lexicon
+from agent_nod.text.lexicon import Lexicon
+from agent_nod.text.reader import read_phrases
+from agent_nod.text.tagger import SpacyTagger
+from agent_nod.training import text_models
+from agent_nod.training.ami import read_ami
+from agent_nod.training.corpus import cut_turns
+from agent_nod.training.distillation import Sentence, distil_tagger
+from agent_nod.training.fitting import fit_model
+from agent_nod.training.prosody import read_prosody
+from agent_nod.training.sources import prepare
+
+log = logging.getLogger(__name__)
+
+MEETING_SENTENCES = 20_000  # for the tagger; more would drown out the written text
+
+
+def rebuild(ami: Path, prosody: Path, text: Path, teacher: str, out: Path, seed: int) -> None:
+    lexicon, teaching = load_lexicon(), SpacyTagger(teacher)
+    read_aloud, assistant_turns = read_prosody(prosody), read_text(text).splitlines()
+    unfilmed = text_models.without_head_gestures(read_ami(ami, heads_only=False).recordings)
+
+    log.info("fitting dialog acts and prominence")
+    text_models.fit_acts(unfilmed, lexicon, seed).save(out / "text" / "acts.npz")
+    text_models.fit_prominence(read_aloud, lexicon, seed).save(out / "text" / "prominence.npz")
+
+    log.info("teaching the tagger, which takes some minutes")
+    turns = (turn for recording in unfilmed for turn in cut_turns(recording))
+    spoken = _sentences(lexicon, (" ".join(word.text for word in turn.words) for turn in turns))
+    written = _sentences(lexicon, [*(" ".join(s.words) for s in read_aloud), *assistant_turns])
+    random.Random(seed).shuffle(spoken)
+    tagger = distil_tagger(teaching, lexicon, written + spoken[:MEETING_SENTENCES], seed)
+    tagger.save(out / "text" / "tagger.npz")
+
+    examples = prepare(read_ami(ami), TextModels.load(folder=out / "text"))
+    fit_model(examples, seed).save(out / "nods")
+
+
+def _sentences(lexicon: Lexicon, texts: Iterable[str]) -> list[Sentence]:
+    phrases = (phrase for text in texts for phrase in read_phrases(lexicon, text))
+    return list(dict.fromkeys(tuple(token.text for token in phrase.tokens) for phrase in phrases))
