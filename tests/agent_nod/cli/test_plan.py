@@ -1,0 +1,71 @@
+import csv
+import json
+import subprocess
+import sys
+
+import msgspec
+import pytest
+
+TEXT = "Yes, that is a really good idea."
+
+
+def test_the_table_shows_the_nod(cli):
+    header, first, *rest = cli("plan", TEXT, "--explain").stdout.splitlines()
+    assert header.split() == ["start", "word", "pos", "marks", "act", "hmm", "score", "gesture"]
+    assert "INTJ" in first
+    assert "(agree)" in first
+    assert len(rest) == 6
+
+
+def test_the_curve_peaks_at_the_stroke_and_rests_at_both_ends(cli, planner):
+    rows = list(csv.DictReader(cli("plan", TEXT, "--format", "curve", "--fps", 100).stdout.split()))
+    nod = planner.plan(TEXT).gestures[0]
+    peak = max(rows, key=lambda row: float(row["pitch"]))
+    assert float(peak["time"]) == pytest.approx(nod.stroke, abs=0.01)
+    assert float(peak["pitch"]) == pytest.approx(nod.amplitude, rel=0.01)
+    assert float(rows[0]["pitch"]) == float(rows[-1]["pitch"]) == 0
+
+
+def test_one_plan_a_line(cli, planner):
+    lines = '\ufeff{"text": "Café?", "note": 1}\r\n\r\n{"text": "No.", "gain": 2}\r\n{"text": 5}\n'
+    result = cli("plan", "--input", "-", "--format", "json", input=lines)
+    expected = [planner.plan("Café?"), planner.plan("No.", gain=2)]
+    assert list(map(json.loads, result.stdout.splitlines())) == msgspec.to_builtins(expected)
+    assert result.returncode == 1
+    assert "line 4" in result.stderr
+
+
+def test_timings_and_a_plot(cli, tmp_path):
+    marks = '{"time": 2000, "type": "word", "start": 0, "end": 3, "value": "Yes"}\n'
+    (tmp_path / "marks").write_text(marks)
+    arguments = "--timings", tmp_path / "marks", "--plot", tmp_path / "plot.png", "--format", "json"
+    plan = json.loads(cli("plan", "Yes!", *arguments).stdout)
+    assert plan["words"][0].keys() == {"text", "start", "end"}
+    assert 2 < plan["gestures"][0]["stroke"] < 2.4
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["plan"],
+        ["plan", "hi", "--rate", "9"],
+        ["plan", "hi", "--rate", "fast"],
+        ["plan", "hi", "--style", "nobody"],
+        ["plan", "--input", "missing.jsonl"],
+        ["train", "missing", "--out", "model"],
+        ["sing"],
+    ],
+    ids=" ".join,
+)
+def test_a_mistake_gives_one_line(cli, tmp_path, arguments):
+    result = cli(*arguments, cwd=tmp_path)
+    assert result.returncode != 0
+    assert result.stdout == ""
+    assert result.stderr.startswith("error: ")
+    assert result.stderr.count("\n") == 1
+
+
+def test_help_and_the_bridge_import_nothing_heavy():
+    code = "import sys, agent_nod.cli; print({'numpy', 'spacy', 'asyncio'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,0 +1,51 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+
+def timed(text):
+    return [
+        {"text": word, "start": 0.4 * i, "end": 0.4 * (i + 1)}
+        for i, word in enumerate(text.split())
+    ]
+
+
+def hear(listener, words, lag=0.0):
+    return [g for word in words for g in listener.feed([word], now=word["end"] + lag).gestures]
+
+
+def test_a_nod_follows_each_sentence(planner):
+    gestures = hear(planner.listen(), timed("I saw Dr. Lee today. She says it is all fine."))
+    assert [(g.word, g.function) for g in gestures] == [(4, "listen"), (10, "listen")]
+    assert gestures[0].stroke == pytest.approx(2.4)
+
+
+def test_a_pause_stands_in_for_punctuation_once(planner):
+    listener = planner.listen()
+    assert not hear(listener, timed("so i went to the shop"))
+    assert not listener.feed(now=2.6).gestures
+    (nod,) = listener.feed(now=3.0).gestures
+    assert nod.start >= 3.0
+    assert not listener.feed(now=9, final=True).gestures
+
+
+def test_a_run_on_is_still_acknowledged(planner):
+    assert 3 <= len(hear(planner.listen(), timed("and " * 100))) <= 8
+
+
+def test_rate_thins_or_stops_the_nods(planner):
+    words = timed("This is one more short sentence. " * 20)
+    none, few, usual = (len(hear(planner.listen(rate=rate), words)) for rate in (0, 0.4, 1))
+    assert none == 0 < few < usual / 2
+
+
+@given(st.lists(st.sampled_from(["so", "well,", "fine.", "why?"]), max_size=60), st.floats(0, 3))
+def test_no_nod_is_in_the_past(planner, texts, lag):
+    listener, gestures = planner.listen(rate=4), []
+    for word in timed(" ".join(texts)):
+        found = listener.feed([word], now=word["end"] + lag).gestures
+        assert all(word["end"] + lag <= g.start < g.stroke < g.end for g in found)
+        gestures += found
+    assert all(a.end <= b.start for a, b in pairwise(gestures))

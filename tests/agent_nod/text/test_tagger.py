@@ -1,0 +1,47 @@
+import pytest
+import spacy
+
+from agent_nod import NodPlanner
+from agent_nod.text.network import windows
+from agent_nod.text.reader import read_phrases
+from agent_nod.training.treebank import pos_accuracy, read_treebank
+from agent_nod_bridge import InputError
+
+
+def test_the_quick_window_pass_equals_the_network_it_was_trained_as(planner):
+    model = planner.text_models.prominence
+    (phrase,) = read_phrases(planner.text_models.lexicon, "The zyzzyva won't eat 3 pears.")
+    plain = [model.network.scores(model.network.embed(w)) for w in windows(phrase.lexemes)]
+    assert model.scores(phrase.lexemes).ravel() == pytest.approx([p[0] for p in plain], abs=1e-4)
+
+
+def test_another_spacy_pipeline_supplies_the_tags(tmp_path):
+    nlp = spacy.blank("en")
+    ruler = nlp.add_pipe("attribute_ruler")
+    ruler.add([[{"IS_ALPHA": True}]], {"POS": "NOUN"})
+    ruler.add([[{"LOWER": "dogs"}]], {"POS": "VERB"})
+    nlp.to_disk(tmp_path)
+    words = NodPlanner(spacy_model=str(tmp_path)).plan('"Big" dogs', explain=True).words
+    assert [(w.pos, w.np_start, w.vp_start) for w in words] == [
+        ("NOUN", True, False),
+        ("VERB", False, True),
+    ]
+
+
+def test_a_missing_pipeline_is_named():
+    with pytest.raises(InputError, match="no_such_pipeline"):
+        NodPlanner(spacy_model="no_such_pipeline")
+
+
+def test_new_words_do_not_grow_spacys_vocabulary(planner):
+    lexicon = planner.text_models.lexicon
+    before = len(lexicon._nlp.vocab.strings)
+    for number in range(500):
+        lexicon.look_up(f"nonce{number}'s")
+    assert len(lexicon._nlp.vocab.strings) == before
+
+
+def test_accuracy_on_a_treebank(planner, data):
+    sentences = list(read_treebank(data / "ud-ewt" / "en_ewt-ud-dev.conllu"))
+    text = planner.text_models
+    assert pos_accuracy(text.tagger, text.lexicon, sentences) > 0.9

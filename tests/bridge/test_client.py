@@ -1,0 +1,56 @@
+import asyncio
+import threading
+
+import pytest
+
+from agent_nod.service.server import Server
+from agent_nod_bridge import AsyncClient, Client, ServiceError, ServiceTimeoutError, Subscriber
+
+
+@pytest.fixture
+def endpoints(planner):
+    """Where a server was, and none is now."""
+    with Server(planner, "tcp://127.0.0.1:*", "tcp://127.0.0.1:*").running() as server:
+        return server.endpoint, server.events_endpoint
+
+
+def test_a_client_gets_the_planners_plan_or_the_servers_error(planner, server):
+    with Client(server.endpoint) as client:
+        assert client.plan("Yes, do.", gain=2).gestures == planner.plan("Yes, do.", gain=2).gestures
+        with pytest.raises(ServiceError, match="rate") as raised:
+            client.speak("Yes.", rate=5)
+    assert raised.value.code == "bad_request"
+
+
+def test_a_request_may_start_before_the_server(planner, endpoints):
+    replies = []
+    with Client(endpoints[0], timeout=20) as client:
+        asking = threading.Thread(target=lambda: replies.append(client.speak("Yes.")))
+        asking.start()
+        with Server(planner, *endpoints).running():
+            asking.join()
+    assert replies[0].gestures
+
+
+def test_clients_survive_a_restart_and_resend_nothing(planner, endpoints):
+    runs = set()
+    with Client(endpoints[0], timeout=1) as client, Subscriber(endpoints[1]) as events:
+        for _ in range(2):
+            with pytest.raises(ServiceTimeoutError):
+                client.speak("Lost.", id="lost")
+            with Server(planner, *endpoints).running():
+                runs.add(events.receive(20).run)
+                assert client.speak("Yes.", id="kept").id == "kept"
+                assert events.receive(20).id == "kept"
+    assert len(runs) == 2
+
+
+def test_the_async_client_keeps_the_order_of_its_calls(server):
+    async def speak():
+        async with AsyncClient(server.endpoint, agent="ada") as client:
+            chunks = [client.speak(f"{word} ", id="u", final=False) for word in "a b c".split()]
+            return await asyncio.gather(*chunks, client.speak(id="u"), client.cancel("u"))
+
+    *_, plan, ok = asyncio.run(speak())
+    assert [word.text for word in plan.words] == ["a", "b", "c"]
+    assert ok.agent == "ada"

@@ -1,0 +1,73 @@
+from itertools import pairwise
+
+import pytest
+
+from agent_nod_bridge import Gesture, Player, Word
+from agent_nod_bridge.messages import CancelEvent, PlanMessage, PlayEvent, Welcome
+
+
+def plan(*strokes, id="u", final=True, **fields):
+    nods = [Gesture("nod", "agree", 0, at - 0.2, at, at + 0.2, 10, 1, 1) for at in strokes]
+    words = [Word("word", 0, max(strokes, default=0) + 0.5)]
+    return PlanMessage(words, nods, v=1, agent="a", id=id, final=final, **fields)
+
+
+def play(at=0.0, id="u"):
+    return PlayEvent(v=1, agent="a", id=id, at=at, seq=1)
+
+
+def cancel(id=None):
+    return CancelEvent(v=1, agent="a", id=id, seq=1)
+
+
+def pitches(script):
+    """Feed each event at its time, and sample the pitch every 10 ms for 8 s."""
+    player, samples = Player(), []
+    for tick in range(800):
+        for time, event in script:
+            if round(100 * time) == tick:
+                player.feed(event, tick / 100)
+        samples.append(player.pose(tick / 100).pitch)
+    assert player.resting(8)
+    return samples
+
+
+@pytest.mark.parametrize(
+    ("script", "strokes"),
+    [
+        ([(1, plan(0.5, 2))], [1.5, 3]),
+        ([(1, plan(0.5, hold=True))], []),
+        ([(1, plan(0.5, hold=True)), (3, play())], [3.5]),
+        ([(1, play()), (2, plan(0.5, 2, hold=True))], [3]),
+        ([(1, plan(0.5, 2, hold=True)), (2, play(at=0.6))], [3.4]),
+        ([(1, plan(0.5, 3)), (2, play(at=0.8))], [1.5, 4.2]),
+        ([(1, plan(0.5, final=False)), (2.1, plan(1, 3))], [1.5, 4]),
+        ([(1, plan(0.5, 2)), (2, cancel())], [1.5]),
+        ([(1, plan(0.5, 2)), (2, cancel("other"))], [1.5, 3]),
+        ([(1, plan(0.5, hold=True)), (2, cancel("u")), (3, play())], []),
+        ([(1, plan(0.5, 2)), (2, cancel()), (2, plan(0.5))], [1.5, 2.5]),
+        ([(1, plan(0.5, 2)), (2, plan(0.5, id="next"))], [1.5, 2.5]),
+        ([(1, plan(0.5, final=False)), (2, plan(1, id="next")), (2.5, plan(4))], [1.5, 3]),
+        (
+            [(1, plan(0.5, 2)), (1.1, plan(0.5, id="next", hold=True)), (5, play(id="next"))],
+            [1.5, 3, 5.5],
+        ),
+        ([(1, plan(0.5)), (4, play()), (4.1, plan(1, hold=True))], [1.5, 5]),
+        ([(1, plan(10.5, now=10.0))], [1.5]),
+        ([(1, plan(2)), (1.5, plan(10.5, now=10.0, id="partner"))], [3]),
+        ([(1, plan(12, now=10.0, id="partner")), (2, plan(0.5))], [2.5]),
+        ([(0, Welcome(v=1, run="a")), (1, plan(2)), (2, Welcome(v=1, run="a"))], [3]),
+        ([(0, Welcome(v=1, run="a")), (1, plan(2)), (2, Welcome(v=1, run="b"))], []),
+    ],
+)
+def test_when_the_head_nods(script, strokes):
+    samples = pitches(script)
+    assert [tick / 100 for tick, pitch in enumerate(samples) if pitch > 9.99] == strokes
+    assert sum(pitch > 0.01 for pitch in samples) <= 40 * len(strokes)
+
+
+@pytest.mark.parametrize("event", [cancel(), plan(0.3, id="next"), play(at=3)])
+def test_an_interruption_at_the_peak_never_snaps(event):
+    samples = pitches([(1, plan(0.5)), (1.5, event)])
+    assert samples[150] == pytest.approx(10)
+    assert max(abs(b - a) for a, b in pairwise(samples)) < 0.9
