@@ -31,7 +31,8 @@ Size = Annotated[
     int | None, Option(min=1, max=100, help="How many kinemes to learn.  [default: 9, if it can]")
 ]
 Saved = Annotated[
-    Path | None, Option("--kinemes", metavar="DIR", help="Apply the kinemes saved in this folder.")
+    Path | None,
+    Option("--kinemes", metavar="DIR", help="Apply these saved kinemes, and learn none."),
 ]
 Ensemble = Annotated[int, Option(min=1, max=1000, help="Mixtures to fit, each from its own start.")]
 Order = Annotated[int, Option(min=2, max=24, help="The order of linear prediction.")]

@@ -68,6 +68,7 @@ def classify(
     order: shared.Order = 10,
     seed: shared.Seed = 0,
     form: shared.Format = "text",
+    face: shared.Face = None,
     fps: shared.Fps = None,
     radians: shared.Radians = False,
     jobs: shared.Jobs = None,
@@ -81,7 +82,7 @@ def classify(
     from agent_nod.motion.jobs import Workers
 
     grid = _parse_sizes(sizes)
-    reader = Reader(order, Reading(fps=fps, radians=radians), Workers(jobs, scheduler))
+    reader = Reader(order, Reading(face, fps=fps, radians=radians), Workers(jobs, scheduler))
     people, ratings, groups = rated_people(read_study(table, tracks), rating, hold_out, reader)
     result = classify(people, ratings, groups, grid, ensemble, top, seed, reader.workers)
     print(_json(result) if form == "json" else _classification_text(result, rating, hold_out))
@@ -103,6 +104,7 @@ def similarity(
     shuffles: Annotated[int, Option(min=1, max=10_000)] = 100,
     seed: shared.Seed = 0,
     form: shared.Format = "text",
+    face: shared.Face = None,
     fps: shared.Fps = None,
     radians: shared.Radians = False,
     jobs: shared.Jobs = None,
@@ -121,7 +123,9 @@ def similarity(
     workers, how = Workers(jobs, scheduler), Comparison(lowest, smoothing, shuffles, trim, seed)
     model = load_kinemes(saved) if saved else None
     learn = partial(learn_kinemes, size=size, ensemble=ensemble, seed=seed, workers=workers)
-    reader = Reader(model.order if model else order, Reading(fps=fps, radians=radians), workers)
+    reader = Reader(
+        model.order if model else order, Reading(face, fps=fps, radians=radians), workers
+    )
     if tracks:
         study = read_study(inputs[0], tracks)
         result = compare_study(study, rating or [], model or learn, how, reader)

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from agent_nod.files import protect_inputs, write_text
+from agent_nod.files import write_text
 from agent_nod.motion.faces import load_detector
 from agent_nod.motion.jobs import Workers, is_heavy
-from agent_nod.motion.tracking import Quality, Tracking, track_video
+from agent_nod.motion.tracking import COLUMNS, Quality, Tracking, track_video
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,6 @@ def track_videos(
     videos: Sequence[Path], folder: Path, tracking: Tracking, workers: Workers
 ) -> tuple[dict[str, Quality], list[InputError]]:
     """Write each video's tracks to `folder`. Return their quality by name, and what went wrong."""
-    protect_inputs([folder / f"{video.stem}.csv" for video in videos], videos)
     load_detector(tracking.detector)  # a bad one should fail once, not for each video
     results: dict[Path, dict[str, Quality] | InputError] = {}
     for video in videos:
@@ -60,6 +59,8 @@ def track_videos(
 def _track(video: Path, folder: Path, tracking: Tracking) -> dict[str, Quality] | InputError:
     try:
         faces = track_video(video, tracking)
+        for face in faces:
+            _protect(folder / f"{face.name}.csv")
     except InputError as error:
         return error
     _receipt_path(video, folder).unlink(missing_ok=True)
@@ -68,6 +69,17 @@ def _track(video: Path, folder: Path, tracking: Tracking) -> dict[str, Quality] 
     receipt = Receipt(_fingerprint(video, tracking), {face.name: face.quality for face in faces})
     write_text(_receipt_path(video, folder), msgspec.json.encode(receipt).decode())
     return receipt.tracks
+
+
+def _protect(path: Path) -> None:
+    """Replace only our own tracks: OpenFace and people also name their files after the video."""
+    header = ",".join(COLUMNS).encode()
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(header)) not in (header, b""):
+                raise InputError(
+                    f"{path} exists and is not one of our tracks; choose another --out"
+                )
 
 
 def _current_receipt(video: Path, folder: Path, tracking: Tracking) -> Receipt | None:

@@ -1,6 +1,7 @@
 """A study's inputs: the table of who is in which recording, and everyone's events."""
 
 import logging
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -105,20 +106,25 @@ def read_study(path: Path, folder: Path) -> Study:
         raise InputError(f"{folder} is not a folder of tracks")
     files = [file for file in files_in(folder, INPUT_SUFFIXES) if not file.samefile(path)]
     files.sort(key=lambda file: file.suffix.lower() in TABLE_SUFFIXES)  # a track beats its video
-    by_stem = {file.stem.casefold(): file for file in files}
-    recordings = [_without_suffix(name.casefold()) for name in table.text("recording")]
-    people = [name.casefold() for name in table.text("person")]
+    by_stem = {_key(file.stem): file for file in files}
+    recordings = [_without_suffix(_key(name)) for name in table.text("recording")]
+    people = [_key(name) for name in table.text("person")]
     rows: dict[Path, int] = {}
     for row, (recording, side) in enumerate(zip(recordings, table.text("side"), strict=True)):
         if not recording or not people[row]:
             raise table.error(row, "the recording or the person is empty")
-        stem = f"{recording}.{side.casefold()}" if side else recording
+        stem = f"{recording}.{_key(side)}" if side else recording
         if stem not in by_stem:
             raise table.error(row, f"{folder} has no track named {stem}.csv")
         if (first := rows.setdefault(by_stem[stem], row)) != row:
             raise table.error(row, f"{stem} is already on line {table.lines[first]}")
     others = [f for f in by_stem.values() if f not in rows and f.suffix.lower() in TABLE_SUFFIXES]
     return Study(table, list(rows), others, _number(recordings), _number(people))
+
+
+def _key(name: str) -> str:
+    """Names match in any letter case, and however a file system spells their accents."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _without_suffix(name: str) -> str:

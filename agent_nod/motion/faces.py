@@ -59,6 +59,7 @@ class YuNet:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise InputError(f"the detector {path} is missing")
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # we name the fault
         try:
             weights = np.fromfile(path, np.uint8)
             self._net = cv2.FaceDetectorYN.create("onnx", weights, weights[:0], (64, 64))

@@ -8,7 +8,7 @@ import numpy as np
 
 from agent_nod.motion.arrays import Image
 from agent_nod.motion.faces import TILTS, Box, Detector, crop, find_again, search
-from agent_nod.motion.flow import FastFlow, four_motions
+from agent_nod.motion.flow import FastFlow, best_shift, four_motions
 from agent_nod.motion.sighting import MAX_UNSEEN, Footage, Sighting
 
 CHECK_EVERY = 1.0  # seconds between looks at a face that is being followed
@@ -34,11 +34,9 @@ class Follower:
 
     def step(self, time: float, image: Image, detector: Detector, fast_flow: FastFlow) -> bool:
         """Take in the next frame; return whether the face is still there."""
-        before, self._patch = self._patch, crop(image, self._window, FastFlow.SIDE)
-        flow = fast_flow.between(before, self._patch)
-        if flow is None:
+        motions = self._move(image, fast_flow)
+        if motions is None:
             return False
-        motions = four_motions(flow)
         x, y, size, tilt = self.box
         self.box = Box(x + motions[0] * size, y + motions[1] * size, size, tilt)
         self.sighting.add(motions, self.box)
@@ -54,6 +52,21 @@ class Follower:
         if self._misses > 1:
             self.sighting.truncate(self._confirmed_frames)
         return [self.sighting] if len(self.sighting.detections) > 1 else []
+
+    def _move(self, image: Image, fast_flow: FastFlow) -> list[float] | None:
+        """Return the four motions since the last frame, or None at a cut."""
+        before, self._patch = self._patch, crop(image, self._window, FastFlow.SIDE)
+        if (flow := fast_flow.between(before, self._patch)) is not None:
+            return four_motions(flow)
+        # The head may only have moved further than flow can follow.
+        x, y, size, _ = self._window
+        right, down = best_shift(before, crop(image, Box(x, y, 1.5 * size), 3 * FastFlow.SIDE // 2))
+        self._window = Box(x + right * size, y + down * size, size)
+        self._patch = crop(image, self._window, FastFlow.SIDE)
+        if (flow := fast_flow.between(before, self._patch)) is None:
+            return None
+        vx, vy, *others = four_motions(flow)
+        return [vx + right, vy + down, *others]
 
     def _check(self, time: float, image: Image, detector: Detector) -> None:
         found = find_again(detector, image, self.box)

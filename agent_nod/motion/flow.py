@@ -33,6 +33,13 @@ def farneback(before: Image, after: Image) -> Flow:
     return cast(Flow, cv2.calcOpticalFlowFarneback(before, after, flow, 0.5, 3, 15, 3, 5, 1.2, 0))
 
 
+def best_shift(patch: Image, surroundings: Image) -> tuple[float, float]:
+    """How far right and down of the centre `patch` fits best, in its own widths."""
+    fit = cv2.matchTemplate(surroundings, patch, cv2.TM_CCOEFF_NORMED)
+    x, y = cv2.minMaxLoc(fit)[3]
+    return (x - len(fit) // 2) / len(patch), (y - len(fit) // 2) / len(patch)
+
+
 class FastFlow:
     """Dense inverse search (Kroeger et al. 2016) on a small crop."""
 

@@ -1,7 +1,7 @@
 """Faults of trackers that would pass for motion: stray zeros, and jumps within one frame."""
 
 import numpy as np
-from scipy.ndimage import rank_filter
+from numpy.lib.stride_tricks import sliding_window_view
 
 from agent_nod.motion.arrays import BoolArray, FloatArray, runs
 
@@ -30,5 +30,6 @@ def jumps(steps: FloatArray, interval: float, least: float) -> BoolArray:
     if interval > 1 / 20:  # at such a rate a quick nod is itself two steps
         return np.zeros(len(steps), bool)
     sizes = np.nan_to_num(np.abs(steps))
-    nearby = rank_filter(sizes, rank=-3, size=2 * round(0.12 / interval) + 1, mode="constant")
+    reach = min(round(0.12 / interval), 10)
+    nearby = np.sort(sliding_window_view(np.pad(sizes, reach), 2 * reach + 1))[:, -3]
     return np.asarray(sizes > np.maximum(4 * nearby, least))

@@ -1,6 +1,7 @@
 """What users give the commands: videos, OpenFace's CSV, tables of angles, places or speeds."""
 
 import logging
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ ANGLES, VELOCITIES, POSITIONS = ("yaw", "pitch"), ("vx", "vy"), ("x", "y")
 AXES = (OPENFACE, ANGLES, VELOCITIES, POSITIONS)  # (horizontal, vertical), the best first
 CLOCKS = ("time", "timestamp")
 MIN_CONFIDENCE = 0.5  # OpenFace's; below it the pose is a guess
+_FAILED = re.compile(r"0([.,]0*)?|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,7 @@ def _read_table(path: Path, reading: Reading) -> Track:
     axes = next(axes for axes in AXES if all(name in table for name in axes))
     values = np.column_stack([table.numbers(name) for name in axes])
     if "success" in table:
-        values[[cell.casefold() in ("0", "0.0", "false") for cell in table.text("success")]] = (
-            np.nan
-        )
+        values[[bool(_FAILED.fullmatch(cell)) for cell in table.text("success")]] = np.nan
     if axes == OPENFACE and "confidence" in table:
         values[table.numbers("confidence") < MIN_CONFIDENCE] = np.nan
     time, rows = _timeline(table, _rows_of_face(table, reading.face), reading.fps)

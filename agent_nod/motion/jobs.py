@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -53,20 +52,24 @@ class Workers:
             done += 1
             spent = time.perf_counter() - began
             slow = spent > QUICK / 8 and spent / done * (len(items) - done) > QUICK
-        if done == len(items):
-            return
-        jobs = min(self.jobs or cpu_count(), len(items) - done)
+        if done < len(items):
+            yield from self._spread(work, items[done:])
+
+    def _spread(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        from joblib import Parallel, cpu_count, delayed, parallel_config
+
+        jobs = min(self.jobs or cpu_count(), len(items))
         with ExitStack() as stack:
             if self.scheduler:
                 self._connect(stack)
+                stack.enter_context(parallel_config(backend="dask"))
             parallel = Parallel(-1 if self.scheduler else jobs, return_as="generator")
-            yield from parallel(delayed(work)(item) for item in items[done:])
+            yield from parallel(delayed(work)(item) for item in items)
 
     def _connect(self, stack: ExitStack) -> None:
         from distributed import Client
 
         try:
             stack.enter_context(Client(self.scheduler, timeout=10))  # type: ignore[no-untyped-call]
-            stack.enter_context(parallel_config(backend="dask"))
         except (OSError, ValueError) as error:
             raise InputError(f"no Dask scheduler answers at {self.scheduler}") from error

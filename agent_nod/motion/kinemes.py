@@ -96,7 +96,7 @@ def learn_kinemes(
     if not len(features):
         raise InputError("there is no head motion of a second or more to learn kinemes from")
     if size is None:
-        size = min(SIZE, max(1, len(features) // EVENTS_A_KINEME))
+        size = min(SIZE, max(2, len(features) // EVENTS_A_KINEME), len(features))
         if size < SIZE:
             log.warning("only %d motion events, so %d kinemes, not %d", len(features), size, SIZE)
     if size > len(features):

@@ -25,7 +25,7 @@ BAND = (1.5, 5.0)  # hertz: above posture and turns, below a tracker's jitter
 SMOOTHING = 0.04  # seconds
 
 # As multiples of the track's background level in the band:
-SALIENCE = 2.3  # a gesture's strongest swing
+SALIENCE = 2.15  # a gesture's strongest swing
 SALIENCE_IN_NOISE = 3.6  # the same where the track shows little but noise
 FOLLOW_THROUGH = 1.5  # its other swings
 LEAST_STROKE = 3.5
@@ -129,7 +129,8 @@ def _set_bar(
     level = whole(axes, "level")
     quiet, median, busy = np.quantile(level, [0.1, 0.5, 0.95])
     elsewhere = max(np.median(whole(others, "level")), np.median(whole(axes, "jitter")))
-    background = max(min(median, 4 * quiet, 2 * elsewhere), 0.2 * grain, 0.002 * level.max())
+    ceiling = max(min(4 * quiet, 2 * elsewhere), 0.6 * grain)  # whole pixels hide slight motion
+    background = max(min(median, ceiling), 0.2 * grain, 0.002 * level.max())
     lower, middle = np.quantile(whole(axes, "speed"), [0.25, 0.5])
     speed = min(middle, 2 * lower)
     salience = SALIENCE if busy > 2.1 * background else SALIENCE_IN_NOISE

@@ -1,5 +1,6 @@
 """How alike two people's head motion is, and whether that grows (Xiao et al., IV and VI-B)."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +14,8 @@ from agent_nod.motion.events import Events
 from agent_nod.motion.jobs import Workers
 from agent_nod.motion.mixture import Mixture
 from agent_nod_bridge import InputError
+
+log = logging.getLogger(__name__)
 
 SMOOTHING = 1e-5  # added to posteriors
 LOWEST = 0.05  # the share of divergences that is averaged
@@ -65,8 +68,10 @@ def compare_two(
 ) -> Similarity:
     """Compare one pair. With no other pair, the control shuffles each one's events in time."""
     for events in (first, second):
+        if not len(events):
+            raise InputError(f"{events.name} has no head motion of a second or more to compare")
         if not is_comparable(events):
-            raise InputError(f"{events.name} needs head motion in both halves to be compared")
+            log.warning("%s does not move in both halves, so there is no change", events.name)
     rng = np.random.default_rng(how.seed)
     people = [first, second]
     for events in [first, second] * how.shuffles:
@@ -145,6 +150,8 @@ def kl_factors(posteriors: FloatArray, smoothing: float) -> tuple[FloatArray, Fl
 
 
 def lowest_mean(divergences: FloatArray, share: float) -> float:
+    if not divergences.size:
+        return np.nan
     count = max(1, round(share * divergences.size))
     lowest = np.partition(divergences, count - 1, axis=None)[:count]
     return max(float(lowest.mean(dtype=float)), 0.0)
@@ -164,6 +171,8 @@ def _measure(
     """Return (matches, 2): the divergence and its change, over the ensemble."""
     if len(longest := max(people, key=len)) > MAX_EVENTS:
         raise InputError(f"{longest.name} has over {MAX_EVENTS} motion events; split the recording")
+    if len(mixtures[0].weights) < 2:
+        raise InputError("with one kineme all motion is alike; similarity needs two or more")
     work = partial(_divergences, people, matches, how)
     whole, early, late = np.array(list(workers.map(work, mixtures, "Comparing"))).T
     # Events deep inside one kineme diverge by nothing, and 0 / 0 is no change.

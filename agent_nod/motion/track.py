@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
-from scipy.ndimage import uniform_filter1d
 
 from agent_nod.motion.arrays import FloatArray, runs
 from agent_nod.motion.glitches import jumps, stray_zeros, usual_step
@@ -49,9 +47,10 @@ class Track:
         """Make a track of (n, 2) face widths a second since the frame before, NaN where missing."""
         seen = np.isfinite(velocity).all(axis=1)
         interval = _check_times(name, time, time[seen])
-        elapsed = np.diff(time[seen], prepend=time[seen][0] - interval)
-        elapsed[elapsed > MAX_GAP] = interval
-        steps = velocity[seen] * elapsed[:, None]
+        filled = np.column_stack([np.interp(time, time[seen], axis) for axis in velocity[seen].T])
+        path = np.cumsum(filled * np.diff(time, prepend=time[0] - interval)[:, None], axis=0)
+        steps = np.diff(path[seen], axis=0, prepend=0)
+        steps[np.diff(time[seen], prepend=time[0]) > MAX_GAP] = 0
         return cls(name, time[seen], steps.cumsum(axis=0), "face widths", (time[0], time[-1]))
 
     @property
@@ -70,6 +69,10 @@ class Track:
 
     def resample(self, fps: float) -> tuple[FloatArray, FloatArray]:
         """Return (m,) even times and (m, 2) positions, which are NaN in long gaps."""
+        # Imported here, since SciPy takes longer to load than a short clip takes to track.
+        from scipy.interpolate import PchipInterpolator
+        from scipy.ndimage import uniform_filter1d
+
         time = self.time[0] + np.arange(int((self.time[-1] - self.time[0]) * fps + 1e-6) + 1) / fps
         position = self.position
         if (frames := round(1 / (fps * self.interval))) > 1:  # or faster noise would fold down

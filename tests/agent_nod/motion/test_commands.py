@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from agent_nod.cli import app
 from agent_nod.motion.corpus import read_study
 from agent_nod.motion.jobs import Workers
+from agent_nod.motion.tracking import COLUMNS
 from agent_nod.planning.style import load_style
 from agent_nod_bridge import InputError
 
@@ -73,18 +74,26 @@ def test_one_bad_video_does_not_stop_the_rest(cli, tmp_path, videos):
 
 
 def test_a_second_run_redoes_only_what_is_missing_or_changed(tmp_path, videos, make, face):
+    kept = ",".join(COLUMNS)
+
     def track(*options):
         motion("track", videos, "--out", tmp_path, *options)
-        return [(tmp_path / name).read_text() == "kept" for name in ("a.csv", "c.csv")]
+        return [(tmp_path / name).read_text() == kept for name in ("a.csv", "c.csv")]
 
     track()
-    (tmp_path / "a.csv").write_text("kept")
+    (tmp_path / "a.csv").write_text(kept)
     (tmp_path / "c.csv").unlink()
     assert track() == [True, False]
-    (tmp_path / "c.csv").write_text("kept")
+    (tmp_path / "c.csv").write_text(kept)
     make.save_video(videos / "a.mp4", [face] * 20)
     assert track() == [False, True]
     assert track("--size-tolerance", 0.3) == [False, False]
+
+
+def test_tracking_never_replaces_someone_elses_file(videos):
+    (videos / "a.csv").write_text("frame, timestamp")
+    assert CliRunner().invoke(app, ["motion", "track", str(videos), "--out", str(videos)]).exit_code
+    assert (videos / "a.csv").read_text() == "frame, timestamp" and (videos / "c.csv").exists()
 
 
 def test_a_cluster_gives_the_same_results(tmp_path, videos, study):

@@ -153,7 +153,7 @@ def test_change_follows_ratings_in_true_pairs_and_not_in_shuffled_ones(pairs):
     assert abs(blame.r.shuffled_mean) < 0.25
 
 
-def test_someone_still_for_a_whole_half_cannot_be_compared(pairs):
+def test_someone_still_for_a_whole_half_has_a_divergence_but_no_change(pairs):
     people, mixtures = pairs
-    with pytest.raises(InputError, match="motion in both halves"):
-        compare_two(people[0], replace(people[1], span=(0, 500)), mixtures, Comparison(), HERE)
+    result = compare_two(people[2], replace(people[3], span=(0, 500)), mixtures, Comparison(), HERE)
+    assert result.pairs[0].divergence > 0 and np.isnan(result.change.value)

@@ -12,7 +12,7 @@ OPENFACE = "frame, face_id, timestamp, confidence, success, pose_Rx, pose_Ry, x_
 
 def openface(make, path, face_id=0, success=1):
     ones = np.ones(150)
-    pose = np.radians([PITCH + 10, -YAW]) * success
+    pose = np.radians([PITCH + 10, -YAW]) + 0.02 * (1 - success)
     return make.save_csv(
         path, OPENFACE, ones, face_id * ones, TIME, ones, success * ones, *pose, ones
     )

@@ -34,6 +34,12 @@ def test_a_known_path_is_recovered(tmp_path, make, request, picture, method, gai
     assert found.quality.passes_screen
 
 
+def test_a_violent_nod_is_not_a_cut(tmp_path, make, real_face):
+    image = np.pad(real_face, 40, mode="edge")
+    video = make.save_video(tmp_path / "v.mp4", (make.moved(image, y=9 * y) for y in Y))
+    assert_recovers(pixels_a_second(track_video(video)[0])[:, 1], 9 * Y)
+
+
 def test_radial_is_outward_and_rotational_is_clockwise(tmp_path, make, face):
     images = (make.moved(face, clockwise=x, zoom=1 + y / 100) for x, y in zip(X, Y, strict=True))
     (found,) = track_video(make.save_video(tmp_path / "v.mp4", images))
@@ -50,7 +56,14 @@ def test_true_timestamps_are_used(tmp_path, make, face):
     assert_recovers(pixels_a_second(found)[:, 1], path, times)
 
 
-def test_the_rotation_flag_is_obeyed(data):
+@pytest.mark.parametrize("degrees", [90, 180, -90])
+def test_the_rotation_flag_is_obeyed(tmp_path, make, face, degrees):
+    images = (np.rot90(make.moved(face, y=y), -degrees // 90) for y in Y)
+    video = make.save_video(tmp_path / "v.mp4", images, rotation=degrees)
+    assert_recovers(pixels_a_second(track_video(video)[0])[:, 1], Y)
+
+
+def test_a_real_sideways_clip_matches_its_original(data):
     upright, sideways = (
         track_video(data / "video" / name)[0].rows
         for name in ("talking-1.mp4", "talking-1-phone-rotation.mp4")
