@@ -26,10 +26,11 @@ SMOOTHING = 0.04  # seconds
 
 # As multiples of the track's background level in the band:
 SALIENCE = 2.15  # a gesture's strongest swing
-SALIENCE_IN_NOISE = 3.6  # the same where the track shows little but noise
+BEYOND_NOISE = 3.3  # jitter alone hardly ever reaches this
 FOLLOW_THROUGH = 1.5  # its other swings
-LEAST_STROKE = 3.5
+LEAST_STROKE = 4.0
 
+NOISE_GESTURES = 0.8  # a minute: more than jitter makes between SALIENCE and BEYOND_NOISE
 SLOW_SWING = 12  # a swing below the band has the level of its travel over this
 LEAST_DEGREES = 0.6
 LEAST_SPEED = 3.3  # a gesture's top speed, over the track's usual speed
@@ -75,6 +76,7 @@ class _Bar:
     stroke: float  # each stroke's travel
     swing: float  # each swing's strength
     strongest_swing: float
+    beyond_noise: float
     top_speed: float
     slow_top_speed: float
     extent: float
@@ -92,11 +94,17 @@ def find_nods(track: Track, sensitivity: float = 1.0) -> list[Nod]:
     for along, kind in enumerate(KINDS):
         axes, others = [both[along] for both in stretches], [both[1 - along] for both in stretches]
         bar = _set_bar(axes, others, _grain(track.position[:, along]), least, sensitivity)
+        clear, faint = [], []
         for span, axis, other in zip(spans, axes, others, strict=True):
             strokes = find_strokes(axis.smooth, bar.stroke, stumble=round(0.08 * FPS))
             for chain in _chains(strokes, axis, bar):
-                if _is_gesture(kind, chain, axis, other, bar):
-                    found.append(_measure(kind, chain, axis.position, time[span]))
+                strength = max(_strength(out, back, axis) for out, back in pairwise(chain))
+                if strength >= bar.strongest_swing and _is_gesture(kind, chain, axis, other, bar):
+                    gesture = _measure(kind, chain, axis.position, time[span])
+                    (clear if strength >= bar.beyond_noise else faint).append(gesture)
+        # Faint gestures are believed only where there are more than jitter would explain.
+        by_chance = 2 + NOISE_GESTURES * track.seconds_seen / 60
+        found += clear + (faint if len(faint) > by_chance else [])
     return sorted(found, key=lambda nod: nod.start)
 
 
@@ -127,17 +135,18 @@ def _set_bar(
     # The background is the median, unless gestures fill so much of the track that its quietest
     # moments, or the other axis, show it to be far lower.
     level = whole(axes, "level")
-    quiet, median, busy = np.quantile(level, [0.1, 0.5, 0.95])
-    elsewhere = max(np.median(whole(others, "level")), np.median(whole(axes, "jitter")))
+    quiet, median = np.quantile(level, [0.1, 0.5])
+    jitter = np.median(whole(axes, "jitter"))
+    elsewhere = max(np.median(whole(others, "level")), jitter)
     ceiling = max(min(4 * quiet, 2 * elsewhere), 0.6 * grain)  # whole pixels hide slight motion
     background = max(min(median, ceiling), 0.2 * grain, 0.002 * level.max())
     lower, middle = np.quantile(whole(axes, "speed"), [0.25, 0.5])
     speed = min(middle, 2 * lower)
-    salience = SALIENCE if busy > 2.1 * background else SALIENCE_IN_NOISE
     return _Bar(
         stroke=max(LEAST_STROKE * background, least) / sensitivity,
         swing=FOLLOW_THROUGH * background / sensitivity,
-        strongest_swing=salience * background / sensitivity,
+        strongest_swing=SALIENCE * background / sensitivity,
+        beyond_noise=BEYOND_NOISE * min(background, 2 * jitter) / sensitivity,
         top_speed=LEAST_SPEED * min(speed, 2 * np.median(whole(others, "speed"))) / sensitivity,
         slow_top_speed=LEAST_SPEED_IF_SLOW * speed / sensitivity,
         extent=1.5 * grain,
@@ -176,8 +185,7 @@ def _is_gesture(kind: Kind, chain: list[Stroke], axis: _Axis, other: _Axis, bar:
     leads_in_band = axis.level[span].mean() >= DOMINANCE * other.level[span].mean()
     may_be_sway = len(chain) < 8 and span.stop - span.start > SLOW_STROKE * FPS * len(chain)
     return bool(
-        max(_strength(out, back, axis) for out, back in pairwise(chain)) >= bar.strongest_swing
-        and axis.speed[span].max() >= (bar.slow_top_speed if may_be_sway else bar.top_speed)
+        axis.speed[span].max() >= (bar.slow_top_speed if may_be_sway else bar.top_speed)
         and np.ptp(axis.position[span]) > bar.extent
         and path >= (1 if leads_in_band else 3) * path_across
     )
