@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,12 +144,16 @@ def read_rows(path: Path) -> list[Row]:
     return [Row(line, [cell.strip() for cell in cells]) for line, cells in reading()]
 
 
-def format_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Write CSV in which missing values are empty and no text is a spreadsheet formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    writer = csv.writer(file, lineterminator="\n")
     writer.writerow(header)
     writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def format_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    write_csv(text, header, rows)
     return text.getvalue()
 
 

@@ -10,11 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import av
 import numpy as np
 import psutil
 
 from agent_nod.motion.tracking import Tracking, track_video
-from agent_nod.motion.video import read_frames
 
 
 def timed(work, repeats):
@@ -27,8 +27,14 @@ def timed(work, repeats):
     return result, float(np.median(seconds))
 
 
+def decode(video):
+    with av.open(str(video)) as container:
+        container.streams.video[0].thread_count = 1
+        return [(frame.height, frame.width) for frame in container.decode(video=0)]
+
+
 def compare(video):
-    shapes, decoding = timed(lambda: [image.shape for _, image in read_frames(video)], 3)
+    shapes, decoding = timed(lambda: decode(video), 3)
     (fast,), ours = timed(lambda: track_video(video), 3)
     (paper,), theirs = timed(lambda: track_video(video, Tracking(method="paper")), 1)
     both = np.isfinite(fast.rows[:, 1] + paper.rows[:, 1])

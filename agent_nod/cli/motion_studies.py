@@ -189,4 +189,4 @@ def _similarity_text(result: "Similarity", shuffles: int) -> str:
         + f"  (t-test p {each.p:.2g}, n {each.people})"
         for each in result.correlations
     ]
-    return "\n".join([*lines, "", "Lower divergence is more alike; change below 0 is converging."])
+    return "\n".join([*lines, "", "Lower divergence is more alike; a lower change is converging."])

@@ -65,7 +65,7 @@ def _track(video: Path, folder: Path, tracking: Tracking) -> dict[str, Quality] 
         return error
     _receipt_path(video, folder).unlink(missing_ok=True)
     for face in faces:
-        write_text(folder / f"{face.name}.csv", face.to_csv())
+        face.save(folder / f"{face.name}.csv")
     receipt = Receipt(_fingerprint(video, tracking), {face.name: face.quality for face in faces})
     write_text(_receipt_path(video, folder), msgspec.json.encode(receipt).decode())
     return receipt.tracks

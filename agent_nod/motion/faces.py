@@ -13,6 +13,7 @@ from agent_nod.motion.arrays import Image
 from agent_nod_bridge import InputError
 
 TILTS = (0, -25, 25, -50, 50)  # degrees; a detector copes with about 15 either way
+_TURNS_TO_STORED = {(True, False): 1, (False, False): 2, (False, True): 3}  # by stride signs
 
 
 class Box(NamedTuple):
@@ -121,12 +122,17 @@ def crop(image: Image, box: Box, side: int | None = None) -> Image:
     else:
         rows = image.take(np.arange(top, top + size), axis=0, mode="clip")
         patch = rows.take(np.arange(left, left + size), axis=1, mode="clip")
-    if side is None:
-        return patch
+    return patch if side is None else _scale(patch, side)
+
+
+def _scale(patch: Image, side: int) -> Image:
+    # A sideways video's frames are turned views, which OpenCV would copy pixel by pixel.
+    turns = _TURNS_TO_STORED.get((patch.strides[0] > 0, patch.strides[1] > 0), 0)
     # Averaging areas is several times faster at a whole ratio, so reach one first.
-    ratio = 4 if size > 3 * side else 2
-    larger = cv2.resize(patch, (ratio * side, ratio * side), interpolation=cv2.INTER_LINEAR)
-    return cast(Image, cv2.resize(larger, (side, side), interpolation=cv2.INTER_AREA))
+    larger = side * (4 if len(patch) > 3 * side else 2)
+    scaled = cv2.resize(np.rot90(patch, turns), (larger, larger), interpolation=cv2.INTER_LINEAR)
+    scaled = cv2.resize(scaled, (side, side), interpolation=cv2.INTER_AREA)
+    return np.ascontiguousarray(np.rot90(scaled, -turns), np.uint8)
 
 
 def _detect_tilted(

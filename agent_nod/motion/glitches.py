@@ -12,13 +12,16 @@ def usual_step(steps: FloatArray, quantile: float = 0.5) -> float:
     return float(np.quantile(sizes, quantile)) if len(sizes) else 0.0
 
 
-def stray_zeros(values: FloatArray) -> BoolArray:
-    """Mark the zeros that a tracker wrote for "lost": those that the track leaps to and from."""
-    stray = np.zeros(len(values), bool)
-    leap = 4 * usual_step(np.diff(values[values != 0]), 0.95)
-    for run in runs(values == 0):
-        neighbours = [values[i] for i in (run.start - 1, run.stop) if 0 <= i < len(values)]
-        stray[run] = bool(neighbours) and min(map(abs, neighbours)) > leap
+def stray_zeros(position: FloatArray) -> BoolArray:
+    """Mark the rows of (n, 2) positions with a zero that means "lost": one reached by a leap."""
+    stray = np.zeros(len(position), bool)
+    leap = 4 * max(usual_step(np.diff(axis[axis != 0]), 0.95) for axis in position.T)
+    for axis in position.T:
+        for run in runs(axis == 0):
+            neighbours = [abs(axis[i]) for i in (run.start - 1, run.stop) if 0 <= i < len(axis)]
+            # One axis may well rest at zero for long, but not while the other does too.
+            suspect = run.stop - run.start <= 25 or not position[run].any()
+            stray[run] |= suspect and min(neighbours, default=0) > leap
     return stray
 
 

@@ -94,7 +94,8 @@ def find_nods(track: Track, sensitivity: float = 1.0) -> list[Nod]:
     for along, kind in enumerate(KINDS):
         axes, others = [both[along] for both in stretches], [both[1 - along] for both in stretches]
         bar = _set_bar(axes, others, _grain(track.position[:, along]), least, sensitivity)
-        clear, faint = [], []
+        clear: list[Nod] = []
+        faint: list[Nod] = []
         for span, axis, other in zip(spans, axes, others, strict=True):
             strokes = find_strokes(axis.smooth, bar.stroke, stumble=round(0.08 * FPS))
             for chain in _chains(strokes, axis, bar):
@@ -194,9 +195,8 @@ def _is_gesture(kind: Kind, chain: list[Stroke], axis: _Axis, other: _Axis, bar:
 def _measure(kind: Kind, chain: list[Stroke], position: FloatArray, time: FloatArray) -> Nod:
     """Measure on the unsmoothed track, since smoothing makes quick nods smaller and slower."""
     start, end = chain[0].start, chain[-1].end
-    offset = position[start : end + 1] - np.linspace(
-        position[start], position[end], end - start + 1
-    )
+    rest = np.linspace(position[start], position[end], end - start + 1)
+    offset = position[start : end + 1] - rest
     turns = [(out.end + back.start) / 2 - start for out, back in pairwise(chain)]
     amplitude = max(np.abs(offset[max(int(turn) - 1, 0) : int(turn) + 3]).max() for turn in turns)
     if len(turns) > 1:

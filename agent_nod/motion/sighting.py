@@ -4,6 +4,7 @@ from array import array
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent_nod.motion.arrays import FloatArray
 from agent_nod.motion.faces import Box
@@ -34,8 +35,8 @@ class Sighting:
         return slice(self.first, self.first + len(self))
 
     @property
-    def rows(self) -> FloatArray:
-        return np.array(self.values, float).reshape(-1, 7)
+    def rows(self) -> NDArray[np.float32]:
+        return np.frombuffer(self.values, np.float32).reshape(-1, 7)
 
     @property
     def place(self) -> Box:

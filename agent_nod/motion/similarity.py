@@ -46,7 +46,7 @@ class Pair(Struct):
     first: str
     second: str
     divergence: float  # lower is more alike
-    change: float  # log of the second half's divergence over the first's; below 0 is converging
+    change: float  # log of the second half's divergence over the first's; lower is converging
 
 
 class Correlation(Struct):

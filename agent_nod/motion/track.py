@@ -35,7 +35,7 @@ class Track:
     ) -> "Track":
         """Make a track of (n, 2) positions or angles, NaN where missing, less their glitches."""
         seen = np.isfinite(position.sum(axis=1))
-        seen[seen] = ~(stray_zeros(position[seen, 0]) | stray_zeros(position[seen, 1]))
+        seen[seen] = ~stray_zeros(position[seen])
         interval = _check_times(name, time, time[seen])
         steps = np.diff(position[seen], axis=0, prepend=position[seen][:1])
         for axis in steps.T:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
+from agent_nod.files import replacing
 from agent_nod.motion.arrays import FloatArray
 from agent_nod.motion.faces import load_detector
 from agent_nod.motion.fast import MAX_FACES, follow_faces
@@ -17,7 +18,7 @@ from agent_nod.motion.reference import detect_and_flow
 from agent_nod.motion.sighting import Footage, Person, group_people
 from agent_nod.motion.track import Track
 from agent_nod.motion.video import read_frames
-from agent_nod.tables import format_csv
+from agent_nod.tables import write_csv
 from agent_nod_bridge import InputError
 
 COLUMNS = ("time", *MOTIONS, "face_x", "face_y", "face_width")
@@ -60,8 +61,9 @@ class FaceTrack:
     def to_track(self) -> Track:
         return Track.from_velocities(self.name, self.rows[:, 0], self.rows[:, 1:3])
 
-    def to_csv(self) -> str:
-        return format_csv(COLUMNS, (row.tolist() for row in self.rows))
+    def save(self, path: Path) -> None:
+        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            write_csv(file, COLUMNS, (row.tolist() for row in self.rows))
 
 
 def track_video(path: Path, tracking: Tracking | None = None) -> list[FaceTrack]:
@@ -73,7 +75,9 @@ def track_video(path: Path, tracking: Tracking | None = None) -> list[FaceTrack]
     if tracking.method == "paper":
         footage = detect_and_flow(path, detector, wanted, tracking.size_tolerance)
     else:
-        footage = follow_faces(read_frames(path), detector, wanted, tracking.size_tolerance)
+        footage = follow_faces(
+            read_frames(path, rough=True), detector, wanted, tracking.size_tolerance
+        )
     if not footage.sightings:
         raise InputError(f"no face found in {path}")
     everyone = group_people(footage.sightings, len(footage.times))
@@ -107,15 +111,18 @@ def _choose(
 
 
 def _face_track(name: str, person: Person, times: FloatArray, faces_in_view: int) -> FaceTrack:
-    values = np.full((len(times), 7), np.nan)
+    rows = np.full((len(times), len(COLUMNS)), np.nan)
+    rows[:, 0] = times.round(6)
     for sighting in person.sightings:
-        values[sighting.frames] = sighting.rows
-    motions, boxes = values[:, :4], values[:, 4:]
+        rows[sighting.frames, 1:] = sighting.rows
+    motions, boxes = rows[:, 1:5], rows[:, 5:]
     elapsed = np.diff(times, prepend=np.nan)
     interval = float(np.nanmedian(elapsed))
     motions[jumps(np.hypot(motions[:, 0], motions[:, 1]), interval, JUMP_CUT)] = np.nan
-    velocities = motions / elapsed[:, None]
-    velocities[0] = velocities[1] if person.present[0] else np.nan  # it has no frame before it
+    motions /= elapsed[:, None]
+    motions[0] = motions[1] if person.present[0] else np.nan  # it has no frame before it
+    motions.round(5, out=motions)
+    boxes.round(1, out=boxes)
 
     share = _share_of_seconds([t for s in person.sightings for t in s.detections], times)
     quality = Quality(
@@ -126,7 +133,6 @@ def _face_track(name: str, person: Person, times: FloatArray, faces_in_view: int
         stretches=len(person.sightings),
         faces_in_view=faces_in_view,
     )
-    rows = np.column_stack([times.round(6), velocities.round(5), boxes.round(1)])
     return FaceTrack(name, rows, quality)
 
 

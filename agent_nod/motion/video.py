@@ -17,8 +17,11 @@ PLANAR_FORMATS = {"gray", "nv12", *(f"yuv{j}{n}p" for j in ("", "j") for n in (4
 REPAIR = "to keep what can be read, run: ffmpeg -i FILE repaired.mp4"
 
 
-def read_frames(path: Path) -> Iterator[tuple[float, Image]]:
-    """Yield (seconds as a player counts them, image). Raise InputError if the file is damaged."""
+def read_frames(path: Path, rough: bool = False) -> Iterator[tuple[float, Image]]:
+    """Yield (seconds as a player counts them, image). Raise InputError if the file is damaged.
+
+    `rough` skips the decoder's smoothing of block edges, which a shrunken image does not show.
+    """
     if not path.is_file():
         raise InputError(f"{path} is missing")
     try:
@@ -32,6 +35,7 @@ def read_frames(path: Path) -> Iterator[tuple[float, Image]]:
         if not container.streams.video:
             raise InputError(f"{path} has no video stream")
         stream = container.streams.video[0]
+        stream.codec_context.options = {"skip_loop_filter": "all"} if rough else {}
         time = 0.0
         try:
             for time, image in _decode(container, stream):

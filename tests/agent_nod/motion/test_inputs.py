@@ -67,6 +67,12 @@ def test_stray_zeros_and_spikes_are_not_motion(tmp_path, make):
     assert find_nods(track) == []
 
 
+def test_true_zeros_are_kept(tmp_path, make):
+    for yaw in (30.0 * (TIME > 2), np.arange(150) // 10 % 2):
+        path = make.save_csv(tmp_path / "a.csv", "time,yaw,pitch", TIME, yaw, PITCH.round())
+        assert len(read_track(path).time) == 150
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

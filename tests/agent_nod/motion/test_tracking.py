@@ -125,7 +125,8 @@ def test_a_stretch_with_no_face_is_missing_not_still(tmp_path, make, face, metho
     assert missing[15:55].all()
     assert not missing[:15].any() and not missing[66:].any()
     assert not found.quality.passes_screen
-    assert "\n2,,,,,,,\n" in found.to_csv()
+    found.save(tmp_path / "v.csv")
+    assert "\n2,,,,,,,\n" in (tmp_path / "v.csv").read_text()
 
 
 def test_a_face_that_fades_away_is_missing_too(tmp_path, make, face):
