@@ -83,6 +83,11 @@ def test_real_posed_motion(data, pose, kind):
     assert sum(nod.end - nod.start for nod in found) > 20
 
 
+def test_a_real_head_that_only_drifts(data):
+    nose = np.load(data / "tracks/nodding_pigeon/landmarks.npz")["stationary"][:, [6, 12]]
+    assert found_in(*nose.astype(float).T, "track units", np.arange(800) / 30) == []
+
+
 @pytest.mark.parametrize("name", ["still.mp4", "turn.gif", "webcam-1080p.mp4"])
 def test_real_faces_that_do_not_nod(data, name):
     assert find_nods(read_track(data / "video" / name)) == []

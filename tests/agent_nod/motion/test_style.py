@@ -73,6 +73,18 @@ def test_a_filmed_face_that_nods_twice_as_often_large_or_slowly(tmp_path, make, 
     assert learnt(2.4, 8, 1) / learnt() == pytest.approx([2, 2, 0.5, 1], rel=0.12)
 
 
+@pytest.mark.parametrize("preset", ["calm", "lively"])
+def test_a_styles_own_curve_gives_the_style_back(cli, tmp_path, preset):
+    text = (
+        "We can leave the house early and take the slow road along the coast to the market. " * 40
+    )
+    curve = cli("plan", text, "--style", preset, "--format", "curve").stdout
+    (tmp_path / "curve.csv").write_text(curve)
+    given = load_style(files("agent_nod_models") / "styles" / f"{preset}.json").nods
+    back = learn_style([read_track(tmp_path / "curve.csv")]).nods
+    assert msgspec.structs.astuple(back) == pytest.approx(msgspec.structs.astuple(given), rel=0.2)
+
+
 def test_each_preset_says_whether_it_was_learnt_or_set():
     presets = list((files("agent_nod_models") / "styles").iterdir())
     assert {load_style(path).source.split()[0] for path in presets} == {"Learnt", "Set,"}
