@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from agent_nod.cli import options
-from agent_nod_bridge import Client, InputError, Subscriber
+from agent_nod_bridge import InputError
 from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
 
 log = logging.getLogger(__name__)
@@ -101,9 +101,8 @@ def vmc(
 ) -> None:
     """Send the head bone at 60 Hz to a VRM tool in Unity, Unreal, Godot or Blender."""
     from agent_nod_bridge.adapters.vmc import run
+    from agent_nod_bridge.subscriber import Subscriber
 
-    if not agent or "/" in agent:
-        raise InputError('an agent has a name with no "/" in it')
     with Subscriber(events, agent=agent, keys=keys) as subscriber:
         run(subscriber, to, offset, _stop_on_signals())
 
@@ -123,6 +122,7 @@ def vhmsg(
 ) -> None:
     """Stand in for NVBG's head behaviour: vrExpress in, vrSpeak out."""
     from agent_nod_bridge.adapters.vhmsg import run
+    from agent_nod_bridge.client import Client
 
     logging.getLogger("stomp.py").setLevel(logging.CRITICAL)  # it would log every retry
     with Client(server, keys=keys) as client:

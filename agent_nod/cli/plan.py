@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from agent_nod.cli.options import KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
 from agent_nod.files import protect_inputs, read_text
-from agent_nod_bridge import InputError
+from agent_nod_bridge import InputError, read_timings
 from agent_nod_bridge.utterance import Utterance
 
 CURVE_FPS = 60.0
@@ -65,7 +65,10 @@ def plan(
     options: dict[str, Any] = {"rate": rate, "gain": gain, "act": act, "fps": fps}
     options["explain"] = explain
     if input is None:
-        options["alignment"] = read_text(timings) if timings else None
+        if timings:
+            options["words"] = read_timings(read_text(timings))
+            if not options["words"]:
+                raise InputError(f"{timings} holds no timed word")
         if plot:
             save_plot(planner.plan(text, **options | {"explain": True}), plot)
         print(render(planner.plan(text, **options), format, explain=explain))

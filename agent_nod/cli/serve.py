@@ -10,7 +10,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from agent_nod.cli.options import KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
-from agent_nod_bridge.keys import create_keys
 from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
 
 log = logging.getLogger(__name__)
@@ -48,5 +47,7 @@ def serve(
 
 def keys(folder: Annotated[Path, Argument(help="Gets a server and a client folder.")]) -> None:
     """Make CurveZMQ keys, for serving beyond this machine."""
+    from agent_nod_bridge.keys import create_keys
+
     create_keys(folder)
     log.info("serve with --keys %s, and give clients %s", folder / "server", folder / "client")

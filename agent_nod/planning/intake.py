@@ -5,7 +5,7 @@ from copy import copy
 
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import PhraseReader
-from agent_nod.text.tokens import Phrase
+from agent_nod.text.tokens import Passage
 from agent_nod_bridge import InputError, TimedWord, TimingReader
 from agent_nod_bridge.timings import Timeline
 from agent_nod_bridge.utterance import MAX_CHARACTERS, Utterance
@@ -27,8 +27,8 @@ class Intake:
         """About how much it may be holding, in characters."""
         return self._written + self._spoken + 8 * self._word_count
 
-    def read(self, chunk: Utterance) -> Iterator[Phrase | None]:
-        """Yield the phrases that `chunk` settles, and None where other work may cut in.
+    def read(self, chunk: Utterance) -> Iterator[Passage | None]:
+        """Yield the passages that `chunk` settles, and None where other work may cut in.
 
         A chunk that is refused is refused before any of it is read.
         """

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from agent_nod.planning.conductor import Conductor
 from agent_nod.planning.listening import Listener
 from agent_nod.planning.manner import Manners
 from agent_nod.planning.stream import Stream
@@ -61,7 +62,9 @@ class NodPlanner:
 
     def open_stream(self, options: Options) -> Stream:
         scorer = self.model.scorers[options.scorer or self._scorer]
-        return Stream(self.text_models, self.model, scorer, self.styles.get(options.style), options)
+        manner = self.styles.get(options.style)
+        conductor = Conductor(self.text_models, self.model, scorer, manner, options)
+        return Stream(self.text_models.lexicon, conductor, manner, options)
 
     def open_listener(self, options: Options) -> Listener:
         manner = self.styles.get(options.style)

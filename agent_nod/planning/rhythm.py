@@ -1,12 +1,12 @@
-"""Chooses the words on which the head moves.
+"""Chooses the words of a phrase on which the head moves.
 
 Speech earns nods at a steady rate, and each nod spends one. The better a word scores, the less
 credit it needs, so nods land on the best words and still come at the rate asked for.
 """
 
 import math
-from bisect import bisect_left, bisect_right, insort
-from collections.abc import Container, Sequence
+from bisect import insort
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,21 +15,17 @@ from agent_nod.text.stance import Stance
 from agent_nod.text.tokens import Phrase
 from agent_nod_bridge.plan import Function
 
-# In mean intervals between nods, so that they scale with the rate.
-SPACING = 0.25
-LONGEST_STILL = 2.3  # 11.5 s at the default rate, which leaves 15 s room for a long word or two
-
+SPACING = 0.25  # between beats, as a share of the mean interval between nods
 CLOSEST_STROKES = 0.55  # seconds, at any rate
 AFTER_REFUSAL = 3.0  # seconds in which a mere beat could be read as taking a refusal back
-LONGEST_PAUSE = 1.0  # seconds; a longer silence is not speech, and earns nothing
-FIRST_PAUSE = 0.4  # credited at the start, as if the utterance went on from another
-BEAT_SECONDS = 1.5  # in scripts without spaces, a whole sentence is one "word"
+USUAL_PAUSE = 0.4  # seconds before a phrase; the first gets it too, as if it followed another
+USUAL_PACE_SECONDS = 3.0  # how much real speech it takes to outweigh the estimated pace
 MOST_CREDIT, MOST_DEBT = 1.0, -1.5
 AGREEING_EAGERNESS, MARKED_EAGERNESS = 1.5, 2.2
 
 
 class Beat(NamedTuple):
-    stroke: float
+    stroke: float  # by the phrase's estimated times
     word: int  # in the phrase
     function: Function
 
@@ -39,13 +35,14 @@ class Rhythm:
 
     def __init__(self, per_minute: float, rate: float, calibration: Calibration) -> None:
         self._per_second = per_minute * rate / 60
-        self._interval = 1 / self._per_second if self._per_second else math.inf
+        self.interval = 1 / self._per_second if self._per_second else math.inf
         self._rate = rate
         self._calibration = calibration
-        self._credit = 0.0
-        self._last = -math.inf  # the last stroke
-        self._still_since = 0.0  # the same, moved on by any long silence
-        self._last_refusal = -math.inf
+        self.credit = 0.0
+        self.spoken = 0.0  # seconds of real speech so far, which the caller keeps up
+        self._estimated = self._credited = 0.0  # the same by estimate, and as credited
+        self._pace = 1.0  # real seconds to an estimated one
+        self._last = self._last_refusal = -math.inf  # strokes
         self._answered = False  # earlier in this sentence
 
     def choose(self, phrase: Phrase, stance: Stance, scores: Sequence[float]) -> list[Beat]:
@@ -58,26 +55,26 @@ class Rhythm:
         beats = self._answers(phrase, stance)
         if self._per_second:
             self._spend(phrase, stance, scores, beats)
-            self._fill(phrase, scores, stance.negative, beats)
         if beats:
-            self._last = self._still_since = beats[-1].stroke
-        self._credit = min(max(self._credit, MOST_DEBT), MOST_CREDIT)
+            self._last = beats[-1].stroke
+        self.credit = min(max(self.credit, MOST_DEBT), MOST_CREDIT)
         return beats
 
     def _earn(self, phrase: Phrase) -> None:
-        if phrase.words_before:
-            pause = min(phrase.since_previous, LONGEST_PAUSE)
-            self._still_since += phrase.since_previous - pause
-        else:
-            pause, self._still_since = FIRST_PAUSE, phrase.starts[0]
-        self._credit += (pause + phrase.ends[-1] - phrase.starts[0]) * self._per_second
+        """Credit this phrase at the pace so far, and make up for any error in the last."""
+        self._pace = (self.spoken + USUAL_PACE_SECONDS) / (self._estimated + USUAL_PACE_SECONDS)
+        seconds = USUAL_PAUSE + phrase.ends[-1] - phrase.starts[0]
+        expected = self.spoken + seconds * self._pace
+        self.credit += (expected - self._credited) * self._per_second
+        self._estimated += seconds
+        self._credited = expected
 
     def _answers(self, phrase: Phrase, stance: Stance) -> list[Beat]:
         """A clear yes or no moves the head whatever the credit."""
         beats = []
         if stance.yes is not None and not self._answered:
             beats.append(Beat(phrase.stroke(stance.yes), stance.yes, "agree"))
-            self._credit -= 1
+            self.credit -= 1
         if stance.refusal is not None:
             self._last_refusal = phrase.stroke(stance.refusal)
             insort(beats, Beat(self._last_refusal, stance.refusal, "negate"))
@@ -85,79 +82,41 @@ class Rhythm:
         return beats
 
     def _spend(
-        self,
-        phrase: Phrase,
-        stance: Stance,
-        scores: Sequence[float],
-        beats: list[Beat],
+        self, phrase: Phrase, stance: Stance, scores: Sequence[float], beats: list[Beat]
     ) -> None:
-        marked = _best_of_marked_runs(phrase, scores)
-        ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-        for word in marked + ranked:
-            if word in stance.negative or not phrase.lexemes[word].norm:
-                continue
-            agreeing, spacing = word in stance.agreeing, CLOSEST_STROKES
-            if word in marked:
-                eagerness = MARKED_EAGERNESS
-            elif agreeing and scores[word] >= self._calibration.threshold:
-                eagerness = AGREEING_EAGERNESS * min(self._rate, 1)
-            else:
-                eagerness = max(self._calibration.rank(scores[word]), probability(scores[word]))
-                spacing = max(spacing, SPACING * self._interval)
-                if self._credit + eagerness < 1 and scores[word] < self._calibration.threshold:
-                    break
+        def offer(word: int, eagerness: float, spacing: float, *, meant: bool = False) -> None:
+            if self.credit + eagerness < 1 or word in stance.negative:
+                return
             stroke = phrase.stroke(word)
-            lingering = 0 < stroke - self._last_refusal < AFTER_REFUSAL and word not in marked
+            if not meant and 0 < stroke - self._last_refusal < AFTER_REFUSAL:
+                return
+            others = [self._last, *(beat.stroke for beat in beats)]
             if (
-                self._credit + eagerness >= 1
-                and not lingering
-                and self._clear(stroke, spacing, beats)
+                min(abs(stroke - other) for other in others) * self._pace >= spacing
+                and phrase.lexemes[word].norm
             ):
-                insort(beats, Beat(stroke, word, "agree" if agreeing else "emphasis"))
-                self._credit -= 1
+                insort(
+                    beats, Beat(stroke, word, "agree" if word in stance.agreeing else "emphasis")
+                )
+                self.credit -= 1
 
-    def _clear(self, stroke: float, spacing: float, beats: list[Beat]) -> bool:
-        near = [self._last, *(beat.stroke for beat in beats)]
-        return all(abs(stroke - other) >= spacing for other in near)
-
-    def _fill(
-        self, phrase: Phrase, scores: Sequence[float], negative: Container[int], beats: list[Beat]
-    ) -> None:
-        """Break up any stretch in which the head would be still for too long."""
-        longest = LONGEST_STILL * self._interval
-        if phrase.ends[-1] - self._still_since <= longest:
-            return
-        places = _places(phrase)
-        since = self._still_since
-        for until in [*(beat.stroke for beat in beats), phrase.ends[-1] + CLOSEST_STROKES]:
-            while until - since > longest + CLOSEST_STROKES:
-                first = bisect_left(places, (since + longest / 3,))
-                stop = max(bisect_right(places, (since + longest,)), first + 1)
-                choices = [p for p in places[first:stop] if p[0] <= until - CLOSEST_STROKES]
-                if not choices:
-                    break
-                since, word = max(choices, key=lambda p: (p[1] not in negative, scores[p[1]]))
-                insort(beats, Beat(since, word, "negate" if word in negative else "emphasis"))
-                self._credit -= word not in negative
-            since = until
-
-
-def _places(phrase: Phrase) -> list[tuple[float, int]]:
-    """Every (time, word) that could take a stroke, in time order."""
-    places = []
-    for word, lexeme in enumerate(phrase.lexemes):
-        start = phrase.starts[word]
-        spoken = min(phrase.ends[word] - start, 3 * lexeme.milliseconds / 1000)
-        if spoken > 2 * BEAT_SECONDS:
-            count = int(spoken / BEAT_SECONDS)
-            places += [(start + (beat + 0.5) * BEAT_SECONDS, word) for beat in range(count)]
-        elif lexeme.norm:
-            places.append((phrase.stroke(word), word))
-    return sorted(places)
+        for word in _best_of_marked_runs(phrase, scores):
+            offer(word, MARKED_EAGERNESS, CLOSEST_STROKES, meant=True)
+        for word in sorted(stance.agreeing):
+            if scores[word] >= self._calibration.threshold:
+                offer(word, AGREEING_EAGERNESS * min(self._rate, 1), CLOSEST_STROKES)
+        spacing = max(CLOSEST_STROKES, SPACING * self.interval)
+        for word in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
+            eagerness = max(self._calibration.rank(scores[word]), probability(scores[word]))
+            if self.credit + eagerness < 1:
+                break
+            offer(word, eagerness, spacing)
 
 
 def _best_of_marked_runs(phrase: Phrase, scores: Sequence[float]) -> list[int]:
     """One word for each stretch of bold or <emphasis>."""
     marked = [word for word, token in enumerate(phrase.tokens) if token.emphasised]
+    if not marked:
+        return []
     runs = groupby(enumerate(marked), key=lambda pair: pair[1] - pair[0])
     return [max((word for _, word in run), key=scores.__getitem__) for _, run in runs]

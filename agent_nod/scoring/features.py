@@ -4,12 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 
 from agent_nod.text.analysis import Analysis
-from agent_nod.text.reader import CUT_ANYWHERE
+from agent_nod.text.phrases import CUT_ANYWHERE
 
 PROMINENT = 2.3  # the logit from which a word is safely one that a speaker would stress
+SETTLED = 2.0  # seconds into a phrase, after which time matters no more
 
-NUMBERS = "hmm", "prominence", "unstressed", "position", "length", "stretch"
-NAMES = "word", "previous", "next", "pos", "mark", "act"
+NUMBERS = "hmm", "prominence", "unstressed", "position", "length", "elapsed"
+NAMES = "word", "previous", "next", "mark"
 
 _POSITIONS = [math.log1p(index) for index in range(CUT_ANYWHERE + 1)]
 
@@ -22,6 +23,7 @@ def word_features(analysis: Analysis, hmm: Sequence[float]) -> tuple[Numbers, Na
     """`hmm` is each word's log-likelihood ratio."""
     phrase, count = analysis.phrase, len(analysis.tags)
     lexemes, prominence = phrase.lexemes, analysis.prominence
+    first = phrase.starts[0]
     norms = [lexeme.norm for lexeme in lexemes]
     numbers: Numbers = {
         "hmm": hmm,
@@ -29,17 +31,14 @@ def word_features(analysis: Analysis, hmm: Sequence[float]) -> tuple[Numbers, Na
         "unstressed": [PROMINENT - logit if logit < PROMINENT else 0.0 for logit in prominence],
         "position": _POSITIONS[:count],
         "length": [_POSITIONS[count]] * count,
-        "stretch": [
-            math.log((end - start + 0.05) / (lexeme.milliseconds / 1000 + 0.05))
-            for start, end, lexeme in zip(phrase.starts, phrase.ends, lexemes, strict=True)
+        "elapsed": [
+            start - first if start < first + SETTLED else SETTLED for start in phrase.starts
         ],
     }
     names: Names = {
         "word": norms,
         "previous": ["^" if phrase.opens_sentence else "~", *norms[:-1]],
         "next": [*norms[1:], "$"],
-        "pos": [tag.pos for tag in analysis.tags],
         "mark": [lexeme.mark for lexeme in lexemes],
-        "act": [analysis.act] * count,
     }
     return numbers, names

@@ -31,8 +31,8 @@ def symbols(analysis: Analysis) -> list[int]:
 
 def centred_trigrams(codes: Sequence[int]) -> IntArray:
     """Return (words, 3) symbols: each word between its neighbours."""
-    padded = [EDGE_SYMBOL, *codes, EDGE_SYMBOL]
-    return np.array([padded[:-2], codes, padded[2:]]).T
+    padded = np.array([EDGE_SYMBOL, *codes, EDGE_SYMBOL])
+    return np.ndarray((len(codes), 3), padded.dtype, padded, 0, padded.strides * 2)
 
 
 @dataclass
@@ -51,17 +51,6 @@ class Hmm:
         sums = self.start.sum(), *self.transition.sum(axis=1), *self.emission.sum(axis=0)
         if self.emission.min() <= 0 or not np.allclose(sums, 1):
             raise ValueError("an HMM's probabilities do not add up")
-        # The forward pass over a trigram's first symbol and the backward pass over its last
-        # depend on that symbol alone, so both are done here, for every symbol.
-        self._forward = (self.start * self.emission) @ self.transition
-        self._backward = self.emission @ self.transition.T
-
-    def likelihood(self, trigrams: IntArray) -> FloatArray:
-        """Map (n, 3) symbols to (n,) probabilities; three steps cannot underflow."""
-        first, middle, last = trigrams.T
-        paths = self._forward.take(first, 0) * self.emission.take(middle, 0)
-        total: FloatArray = np.vecdot(paths, self._backward.take(last, 0))
-        return total
 
 
 @dataclass
@@ -69,9 +58,17 @@ class HmmPair:
     nod: Hmm
     not_nod: Hmm
 
+    def __post_init__(self) -> None:
+        # The forward pass over a trigram's first symbol and the backward pass over its last depend
+        # on that symbol alone, so both are done here, as (SYMBOL_COUNT, 2 models, states) tables.
+        pair = self.nod, self.not_nod
+        self._forward = np.stack([(hmm.start * hmm.emission) @ hmm.transition for hmm in pair], 1)
+        self._emission = np.stack([hmm.emission for hmm in pair], 1)
+        self._backward = np.stack([hmm.emission @ hmm.transition.T for hmm in pair], 1)
+
     def log_ratio(self, trigrams: IntArray) -> FloatArray:
-        """Above 0, the paper calls a trigram a nod."""
-        ratio: FloatArray = np.log(
-            self.nod.likelihood(trigrams) / self.not_nod.likelihood(trigrams)
-        )
+        """Map (n, 3) symbols to (n,) log-likelihood ratios; above 0, the paper says "nod"."""
+        paths = self._forward.take(trigrams[:, 0], 0) * self._emission.take(trigrams[:, 1], 0)
+        likelihood = np.vecdot(paths, self._backward.take(trigrams[:, 2], 0))  # cannot underflow
+        ratio: FloatArray = np.log(likelihood[:, 0] / likelihood[:, 1])
         return ratio

@@ -4,9 +4,9 @@ import math
 from bisect import bisect_left
 from collections.abc import Container
 from itertools import repeat
+from operator import mul
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta, Struct
 
 from agent_nod.scoring.features import Names, Numbers
@@ -22,14 +22,13 @@ class Linear(Struct):
     names: dict[str, dict[str, Weight]]
 
     def logits(self, numbers: Numbers, names: Names) -> list[float]:
-        columns = [numbers[name] for name in self.numbers]
-        totals = np.dot(list(self.numbers.values()), columns).tolist()
-        weights = [map(table.get, names[name], repeat(0.0)) for name, table in self.names.items()]
-        return list(map(sum, zip(totals, *weights, strict=True), repeat(self.bias)))
+        terms = [map(mul, numbers[name], repeat(weight)) for name, weight in self.numbers.items()]
+        terms += [map(table.get, names[name], repeat(0.0)) for name, table in self.names.items()]
+        return list(map(sum, zip(*terms, strict=True), repeat(self.bias)))
 
 
 class Calibration(Struct):
-    threshold: Weight  # the logit that gave the best F1 in training
+    threshold: Weight  # the logit above which a nod raised F1 in training
     quantiles: Annotated[list[Weight], Meta(min_length=1)]  # of each sentence's best logit
 
     def rank(self, logit: float) -> float:

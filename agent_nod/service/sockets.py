@@ -1,12 +1,12 @@
 """The server's two sockets, and who may reach them."""
 
-import ipaddress
 from pathlib import Path
 
 import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
 from agent_nod_bridge import InputError
+from agent_nod_bridge.adapters.addresses import is_loopback
 from agent_nod_bridge.keys import load_pair
 from agent_nod_bridge.messages import MAX_MESSAGE_BYTES
 
@@ -67,9 +67,4 @@ def is_local(endpoint: str) -> bool:
     host = address.rpartition(":")[0].strip("[]")
     if not separator or not address or (scheme == "tcp" and not host):
         raise InputError(f"{endpoint} is not an endpoint; write it like tcp://127.0.0.1:5870")
-    if scheme in ("ipc", "inproc") or host in ("localhost", "lo"):
-        return True
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
+    return scheme in ("ipc", "inproc") or is_loopback(host)

@@ -37,8 +37,8 @@ def act_features(lexemes: Sequence[Lexeme]) -> list[str]:
     norms = [lexeme.norm for lexeme in lexemes]
     mark, size = lexemes[-1].mark, len(norms).bit_length()
     return [
-        *dict.fromkeys(norms),
-        *dict.fromkeys(map("+".join, pairwise(norms))),
+        *norms,
+        *map("+".join, pairwise(norms)),
         f"first={norms[0]}",
         f"first={' '.join(norms[:2])}+",
         f"first={' '.join(norms[:3])}++{mark}",

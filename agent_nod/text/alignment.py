@@ -1,73 +1,80 @@
-"""Gives a speech engine's timed words the punctuation, case and markup of the written text."""
+"""Finds each of a speech engine's timed words in the written text."""
 
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from agent_nod.text.lexicon import Lexicon
-from agent_nod.text.tokens import Token
+from agent_nod.text.tokens import Passage, Phrase, Token, span_of
 
 # After a mismatch ("$5" said as "five dollars"), how many (written, timed) words to skip to be
 # in step again, nearest first. Engines expand far more than they drop.
 _SKIPS = sorted(((w, t) for w in range(7) for t in range(15)), key=lambda s: (sum(s), s[0]))
 
 
+class _Written(NamedTuple):
+    phrase: Phrase
+    place: int
+    letters: str
+
+
 class Aligner:
     """Pairs two streams of words. The pairing does not depend on which of them is ahead."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self.written: deque[Token] = deque()
+    def __init__(self) -> None:
+        self.written: deque[_Written] = deque()
         self.timed: deque[Token] = deque()
+        self._last: _Written | None = None
 
-    def pair(self, *, closed: bool) -> Iterator[Token | None]:
-        """Yield the timed words that can be settled, and None for a sentence end with no word.
+    def write(self, phrase: Phrase) -> None:
+        self.written += (_Written(phrase, i, x.letters) for i, x in enumerate(phrase.lexemes))
 
-        Unless `closed`, stop where a word that is still to come could change the pairing.
+    def pair(self, *, closed: bool) -> Iterator[Passage]:
+        """Yield each timed word that can be placed, as a passage of its own.
+
+        Unless `closed`, stop where a word that is still to come could change the result. Timed
+        words that outlast the text stay in `timed`.
         """
         while self.timed:
-            if not self.timed[0].lexeme.letters and not self._same(0, 0):
-                yield self.timed.popleft()  # punctuation that the engine timed
-            elif (skip := self._find_step(closed)) is None:
+            if self._last and not self.timed[0].lexeme.letters and not self._same(0, 0):
+                yield self._speak(self._last, last_of_phrase=True)  # punctuation that was timed
+                continue
+            skip = self._find_step(closed) if self.written else None
+            if skip is None:
                 return
-            elif skip == (0, 0):
-                written, timed = self.written.popleft(), self.timed.popleft()
-                written.text, written.start, written.end = timed.text, timed.start, timed.end
-                yield written
-            else:
+            if skip != (0, 0):
                 yield from self._rewritten(*skip)
+                continue
+            here = self.written[0]
+            last_of_phrase = here.place == len(here.phrase.tokens) - 1
+            if self.timed[0].end is None and len(self.timed) < 2 and not (closed or last_of_phrase):
+                return  # the next word's start will tell where this one ends
+            self.timed[0].lexeme = here.phrase.lexemes[here.place]
+            yield self._speak(self.written.popleft(), last_of_phrase=last_of_phrase)
 
     def _same(self, written: int, timed: int) -> bool:
         if written >= len(self.written) or timed >= len(self.timed):
             return False
-        letters = self.written[written].lexeme.letters
-        return bool(letters) and letters == self.timed[timed].lexeme.letters
+        return self.written[written].letters == self.timed[timed].lexeme.letters
 
     def _find_step(self, closed: bool) -> tuple[int, int] | None:
-        if closed and not self.written:
-            return 0, 1
         for written, timed in _SKIPS:
             if self._same(written, timed):
                 return written, timed
             if not closed and (written >= len(self.written) or timed >= len(self.timed)):
                 return None
-        if closed and len(self.written) == 1:
-            return 1, len(self.timed)
+        if len(self.written) == 1:
+            return 1, min(len(self.timed), _SKIPS[-1][1])
         return 1, 1
 
-    def _rewritten(self, written_count: int, timed_count: int) -> Iterator[Token | None]:
-        written = [self.written.popleft() for _ in range(written_count)]
-        timed = [self.timed.popleft() for _ in range(timed_count)]
-        ends = any(token.ends for token in written)
-        if not timed:
-            yield from [None] * ends
-            return
-        for token in timed:
-            token.emphasised = any(source.emphasised for source in written)
-            token.ends = token.lexeme.closes == "yes"
-        last = timed[-1]
-        last.ends |= ends
-        if written and not last.lexeme.mark:
-            last.lexeme = self._lexicon.look_up(
-                last.text + written[-1].lexeme.mark.replace("-", "—")
+    def _rewritten(self, written_count: int, timed_count: int) -> Iterator[Passage]:
+        """Spread timed words over the written ones that they replace, or the one that follows."""
+        replaced = [self.written.popleft() for _ in range(written_count)] or [self.written[0]]
+        for number in range(timed_count):
+            yield self._speak(
+                replaced[number * len(replaced) // timed_count], early=not written_count
             )
-        yield from timed
+
+    def _speak(self, at: _Written, *, last_of_phrase: bool = False, early: bool = False) -> Passage:
+        token, self._last = self.timed.popleft(), at
+        start, end = span_of(token, self.timed[0] if self.timed and not last_of_phrase else None)
+        return Passage(at.phrase, [at.place - early], [token], [start], [end])

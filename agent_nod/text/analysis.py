@@ -1,17 +1,19 @@
 """Everything that the text models say about a phrase."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 from msgspec import Struct
 
 from agent_nod.files import read_text
 from agent_nod.text.acts import predict_act
-from agent_nod.text.lexicon import Lexicon
-from agent_nod.text.network import Network, WindowNetwork
+from agent_nod.text.lexicon import Lexeme, Lexicon
+from agent_nod.text.network import Features, Network, WindowNetwork
 from agent_nod.text.stance import Stance, read_stance
 from agent_nod.text.tagger import NetworkTagger, SpacyTagger, Tag, Tagger
 from agent_nod.text.tokens import Phrase
@@ -51,14 +53,15 @@ class TextModels:
         )
 
     def analyse(self, phrase: Phrase, act: str | None = None) -> Analysis:
-        lexemes = phrase.lexemes
-        return Analysis(
-            phrase,
-            self.tagger.tag(phrase),
-            act or predict_act(self.acts, lexemes),
-            self.prominence.scores(lexemes)[:, 0].tolist(),
-            read_stance(lexemes),
-        )
+        lexemes, tags = phrase.lexemes, self.tagger.tag(phrase)
+        plain, stressed, strong = self.prominence.scores(prominence_features(lexemes, tags)).T
+        prominence = (np.logaddexp(stressed, strong) - plain).tolist()
+        act = act or predict_act(self.acts, lexemes)
+        return Analysis(phrase, tags, act, prominence, read_stance(lexemes))
+
+
+def prominence_features(lexemes: Sequence[Lexeme], tags: Sequence[Tag]) -> list[Features]:
+    return [(tag.pos, *lexeme.features) for tag, lexeme in zip(tags, lexemes, strict=True)]
 
 
 def load_lexicon(key_words: Path | None = None) -> Lexicon:

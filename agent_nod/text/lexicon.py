@@ -1,15 +1,18 @@
 """What can be known about a written word before seeing its neighbours."""
 
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, Literal, cast
 
 import regex
-import spacy
 from msgspec import Struct
 from msgspec.structs import replace
-from spacy.attrs import LIKE_NUM, NORM, SHAPE
+from spacy.attrs import NORM
+from spacy.lang.en import English
+from spacy.lang.en.lex_attrs import like_num
 from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.lang.lex_attrs import word_shape
 
 from agent_nod.text.syllables import count_syllables, stressed_syllable
 
@@ -33,7 +36,7 @@ _TITLES = frozenset(
 _BEFORE_NUMBER = frozenset("no nos fig vol ext apt pp ch sec min max est".split())
 _SHORTENED = frozenset("etc ave blvd rd dept sr".split())
 _SPOKEN_SIGNS = frozenset("&+=<>%@×")
-_EXPANSIONS = {"'s": "is", "'d": "would", "n't": "not", "ai": "is", "ok": "okay"}
+_EXPANSIONS = {"'s": "is", "'d": "would", "n't": "not", "ok": "okay"}
 
 
 class Lexeme(Struct, frozen=True, gc=False):
@@ -43,14 +46,9 @@ class Lexeme(Struct, frozen=True, gc=False):
     closes: Closes
     capital: bool  # "Word", but neither "word" nor "WORD"
     key: bool  # one of the paper's key lexical entities
-    syllables: float
     milliseconds: int  # a guess at how long it takes to say
     stress: float  # the middle of its stressed syllable, as a share of its duration
     features: tuple[str, ...]  # what the text models see, the most telling first
-
-
-# Stands beyond either end of a sentence.
-EDGE = Lexeme("", "", "", "no", False, False, 0.0, 0, 0.0, ("edge",))
 
 
 class Lexicon:
@@ -58,36 +56,35 @@ class Lexicon:
 
     def __init__(self, key_words: Iterable[str] = ()) -> None:
         self._key_words = {word.lower() for word in key_words}
-        self._nlp = cast(Any, spacy.blank("en"))
-        # spaCy computes twenty attributes for each new word; three are needed.
-        getters = self._nlp.vocab.lex_attr_getters
-        self._nlp.vocab.lex_attr_getters = {a: getters[a] for a in (NORM, SHAPE, LIKE_NUM)}
-        self._abbreviations = {r.lower() for r in self._nlp.tokenizer.rules if r.endswith(".")}
-        self._cached = lru_cache(CACHED_WORDS)(self._analyse)
-        self._tokenize = lru_cache(CACHED_WORDS)(self._tokenize_uncached)
+        self._tokenizer = cast(Any, English().tokenizer)
+        self._vocab = self._tokenizer.vocab
+        # spaCy would compute twenty attributes for each new token.
+        self._vocab.lex_attr_getters = {NORM: self._vocab.lex_attr_getters[NORM]}
+        self._special = {rule.lower() for rule in self._tokenizer.rules}
+        self._recent: dict[str, Lexeme] = {}
 
     def look_up(self, word: str) -> Lexeme:
-        if len(word) <= LONGEST_WORD:
-            return self._cached(word)
-        half = LONGEST_WORD // 2
-        short = self._analyse(word[:half] + word[-half:])
-        longer = round(short.milliseconds * len(word) / LONGEST_WORD)
-        return replace(short, milliseconds=longer)
+        if lexeme := self._recent.get(word):
+            return lexeme
+        if len(word) > LONGEST_WORD:
+            short = self._analyse(word[: LONGEST_WORD // 2] + word[-LONGEST_WORD // 2 :])
+            return replace(short, milliseconds=short.milliseconds * len(word) // LONGEST_WORD)
+        if len(self._recent) >= CACHED_WORDS:
+            self._recent.clear()
+        lexeme = self._recent[word] = self._analyse(word)
+        return lexeme
 
     def _analyse(self, word: str) -> Lexeme:
-        parts = _PARTS.fullmatch(word.strip().replace("’", "'"))
-        assert parts
-        before, core, after = parts.groups("")
-        if not core:
-            core, before, after = (word, "", "") if word in _SPOKEN_SIGNS else ("", "", before)
-        mark = next((m for m, pattern in _MARKS if pattern.search(after)), "") if after else ""
+        word = unicodedata.normalize("NFC", word)
+        before, core, after = ("", word, "") if word.isalnum() else _split_punctuation(word)
         lower = core.lower()
-        closes = self._closes(core, mark, after)
-        if mark == "." and closes == "no":
-            mark = ""
-        norm, shape, number, stressed = self._tokenize(core)
-        syllables = count_syllables(before[-1:] + core + after[:1] * (after[:1] == "%"))
-        seconds = 0.04 + 0.07 * syllables + 0.035 * min(len(core), 4 * syllables) + 0.1 * bool(mark)
+        mark, closes = self._punctuation(core, after)
+        norm, first = self._tokenize(core, lower)
+        syllables = count_syllables(before[-1:] + core + "%" * after.startswith("%"))
+        letters = min(len(core), 4 * syllables)
+        seconds = 0.04 + 0.07 * syllables + 0.035 * letters + 0.1 * bool(mark)
+        stressed = stressed_syllable(lower, syllables)
+        number = like_num(first)  # type: ignore[no-untyped-call]
         return Lexeme(
             norm=norm,
             letters=lower if lower.isalnum() else "".join(filter(str.isalnum, lower)),
@@ -95,48 +92,66 @@ class Lexicon:
             closes=closes,
             capital=core[:1].isupper() and not core.isupper(),
             key=lower in self._key_words,
-            syllables=syllables,
             milliseconds=round(1000 * seconds) if core else 0,
             stress=min((stressed + 0.6) / (syllables + 0.1), 0.9),
             features=(
                 f"word={norm}",
-                f"shape={shape}{'#' * number}",
                 f"mark={mark}",
-                *(f"suffix{size}={lower[-size:]}" for size in (3, 2, 1, 4)),
+                f"shape={word_shape(first)}{'#' * number}",
+                f"suffix3={lower[-3:]}",
+                f"suffix2={lower[-2:]}",
+                f"suffix1={lower[-1:]}",
+                f"suffix4={lower[-4:]}",
                 f"prefix={lower[:3]}",
                 f"before={before[-1:]}",
                 f"length={min(len(core), 12)},{min(round(syllables), 4)}",
             ),
         )
 
-    def _tokenize_uncached(self, core: str) -> tuple[str, str, bool, int]:
-        if not core:
-            return "", "", False, 0
-        # The zone keeps spaCy's vocabulary from growing with every new word a server meets.
-        with self._nlp.memory_zone():
-            shouted = len(core) > 2 and core.isupper()  # spaCy splits "don't" but not "DON'T"
-            tokens = self._nlp.tokenizer(core.lower() if shouted else core)
-            norms = [token.norm_ for token in tokens]
-            shape, number = tokens[0].shape_, tokens[0].like_num
-        shape = shape.replace("x", "X") if shouted else shape
-        if len(norms) > 1 or norms[0] in ("n't", "ok"):
-            norms = [_EXPANSIONS.get(norm, norm) for norm in norms]
+    def _tokenize(self, core: str, lower: str) -> tuple[str, str]:
+        """Return a word's norm and its first token."""
+        if not core or (core.isalpha() and lower not in self._special):
+            return _EXPANSIONS.get(lower, lower), core  # spaCy would leave it whole
+        # The zone keeps spaCy's vocabulary from growing with every new word that a server meets.
+        with self._vocab.memory_zone():
+            # spaCy splits "don't" but not "DON'T".
+            tokens = self._tokenizer(lower if len(core) > 2 and core.isupper() else core)
+            norms = [_EXPANSIONS.get(token.norm_, token.norm_) for token in tokens]
+            first = core[: len(tokens[0])]
         # A compound is one word: "no-brainer" holds no "no".
-        norm = " ".join(norms).replace(" - ", "_").replace("-", "_")
-        return norm, shape, number, stressed_syllable(core.lower())
+        norm = " ".join(norms).replace("ai not", "is not")
+        return norm.replace(" - ", "_").replace("-", "_"), first
 
-    def _closes(self, core: str, mark: str, after: str) -> Closes:
+    def _punctuation(self, core: str, after: str) -> tuple[str, Closes]:
+        """Return the mark that follows a word, and whether it closes the sentence."""
+        if not after:
+            return "", "no"
+        mark, lower = _mark(after), core.lower()
         if mark == "-":
-            return "maybe" if "." in after or "…" in after else "no"
-        if mark != "." or after != ".":
-            return "yes" if mark in (".", "?", "!") else "no"
-        lower = core.lower()
+            return mark, "maybe" if "." in after or "…" in after else "no"
+        if after != ".":
+            return mark, "yes" if mark in (".", "?", "!") else "no"
         if lower in _TITLES:
-            return "no"
+            return "", "no"
         dotted = "." in core and core.replace(".", "").isalpha() and len(core) < 6
-        listed = f"{lower}." in self._abbreviations and (core[:1].isupper() or dotted)
+        listed = f"{lower}." in self._special and core[:1].isupper()
         shortened = listed or dotted or lower in _SHORTENED or lower in _BEFORE_NUMBER
-        return "maybe" if shortened else "yes"
+        return mark, "maybe" if shortened else "yes"
+
+
+def _split_punctuation(word: str) -> tuple[str, str, str]:
+    """Return what comes before a word's letters and digits, they, and what comes after."""
+    if word in _SPOKEN_SIGNS:
+        return "", word, ""
+    parts = _PARTS.fullmatch(word.strip().replace("’", "'"))
+    assert parts
+    before, core, after = parts.groups("")
+    return (before, core, after) if core else ("", "", before)
+
+
+@lru_cache(1024)
+def _mark(punctuation: str) -> str:
+    return next((mark for mark, pattern in _MARKS if pattern.search(punctuation)), "")
 
 
 def ends_before(lexeme: Lexeme, following: str) -> bool:

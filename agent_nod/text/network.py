@@ -1,17 +1,20 @@
 """The one kind of text model: named features in, one hidden layer, a score for each label out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from agent_nod.arrays import FloatArray, load_arrays, save_arrays
-from agent_nod.text.lexicon import CACHED_WORDS, EDGE, Lexeme
+from agent_nod.text.lexicon import CACHED_WORDS
 
 REACH = 2  # a word's window holds this many neighbours on either side
 WINDOW = 2 * REACH + 1
+
+Features = tuple[str, ...]  # of one word, the most telling first
+EDGE: Features = ("edge",)  # stands beyond either end of a phrase
 
 
 @dataclass
@@ -22,18 +25,20 @@ class Network:
     bias: FloatArray  # (hidden,)
     output: FloatArray  # (hidden, labels)
     output_bias: FloatArray  # (labels,)
-    rows: dict[str, int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.rows = {feature: row for row, feature in enumerate(self.features)}
         expected = (len(self.features), len(self.bias)), (len(self.bias), len(self.labels))
         if (self.embedding.shape, self.output.shape) != expected:
             raise ValueError("its arrays do not fit together")
 
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {feature: row for row, feature in enumerate(self.features)}
+
     def embed(self, features: Iterable[str]) -> FloatArray:
         """Sum the (hidden,) embeddings of those `features` that the network knows."""
         rows = [row for row in map(self.rows.get, features) if row is not None]
-        total: FloatArray = np.add.reduce(self.embedding.take(rows, axis=0))
+        total: FloatArray = np.add.reduce(self.embedding.take(rows, 0))
         return total
 
     def scores(self, embedded: FloatArray) -> FloatArray:
@@ -70,23 +75,19 @@ class Network:
         return load_arrays(path, build)
 
 
-def window_features(features: Sequence[str], slot: int) -> list[str]:
+def window_features(features: Features, slot: int) -> list[str]:
     """Name what a word's features tell a window in which it stands at `slot`, 0 to WINDOW - 1."""
     distance = abs(slot - REACH)
     told = features if distance == 0 else features[: 5 if distance == 1 else 3]
     return [f"{slot}{feature}" for feature in told]
 
 
-def windows(lexemes: Sequence[Lexeme]) -> list[list[str]]:
+def windows(words: Sequence[Features]) -> list[list[str]]:
     """The features of each word's window, to train on."""
-    padded = [*[EDGE] * REACH, *lexemes, *[EDGE] * REACH]
+    padded = [*[EDGE] * REACH, *words, *[EDGE] * REACH]
     return [
-        [
-            name
-            for slot in range(WINDOW)
-            for name in window_features(padded[i + slot].features, slot)
-        ]
-        for i in range(len(lexemes))
+        [name for slot in range(WINDOW) for name in window_features(padded[i + slot], slot)]
+        for i in range(len(words))
     ]
 
 
@@ -98,18 +99,27 @@ class WindowNetwork:
 
     def __init__(self, network: Network) -> None:
         self.network = network
+        self._numbers: dict[str, int] = {}  # of features, whatever their slot
+        numbers = [self._numbers.setdefault(f[1:], len(self._numbers)) for f in network.features]
+        # A feature's embedding row at each slot; -1, for a slot it never had, is a row of zeros.
+        self._rows = np.full((len(self._numbers), WINDOW), -1)
+        self._rows[numbers, [int(f[0]) for f in network.features]] = range(len(numbers))
+        self._embedding = np.pad(network.embedding, ((0, 1), (0, 0)))
         self._shares = lru_cache(CACHED_WORDS)(self._compute_shares)
-        self._edge = [self._compute_shares(EDGE.features)] * REACH
+        self._edge = self._compute_shares(EDGE) * REACH
 
-    def scores(self, lexemes: Sequence[Lexeme]) -> FloatArray:
+    def scores(self, words: Sequence[Features]) -> FloatArray:
         """Return (words, labels) logits."""
-        shares = np.array([*self._edge, *[self._shares(x.features) for x in lexemes], *self._edge])
-        count = len(lexemes)
-        # A view in which [word, slot] is the share of the neighbour that stands at that slot.
-        word, slot, unit = shares.strides
-        shape, strides = (count, *shares.shape[1:]), (word, word + slot, unit)
-        view = np.ndarray(shape, shares.dtype, shares, 0, strides)
-        return self.network.scores(np.add.reduce(view, axis=1))
+        shares = b"".join([self._edge, *map(self._shares, words), self._edge])
+        # A view in which [slot, word] is the share of the neighbour that stands at that slot.
+        slot, unit = self._embedding.strides
+        shape = WINDOW, len(words), self._embedding.shape[1]
+        strides = (WINDOW + 1) * slot, WINDOW * slot, unit
+        view = np.ndarray(shape, self._embedding.dtype, shares, 0, strides)
+        return self.network.scores(np.add.reduce(view))
 
-    def _compute_shares(self, features: tuple[str, ...]) -> FloatArray:
-        return np.array([self.network.embed(window_features(features, s)) for s in range(WINDOW)])
+    def _compute_shares(self, features: Features) -> bytes:
+        """A (WINDOW, hidden) array, as bytes, which join several times faster than arrays."""
+        known = [number for number in map(self._numbers.get, features) if number is not None]
+        shares: FloatArray = np.add.reduce(self._embedding.take(self._rows.take(known, 0), 0))
+        return shares.tobytes()

@@ -7,12 +7,13 @@ spelt out. Negations that refuse nothing are blanked out first; what is left dec
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from agent_nod.text.lexicon import Lexeme
+from agent_nod.text.lexicon import CACHED_WORDS, Lexeme
 
-YES_REACH = 5  # a refusal within this many words turns a yes into its preface: "Yeah, no."
+YES_REACH = 8  # a refusal within this many words turns a yes into its preface: "Yeah, no."
 
 
 class Stance(NamedTuple):
@@ -22,6 +23,9 @@ class Stance(NamedTuple):
     refusal: int | None = None
     agreeing: frozenset[int] = frozenset()  # where a nod would mean "yes" or "okay"
     negative: frozenset[int] = frozenset()  # where a nod would contradict the words
+
+
+_NEUTRAL = Stance()
 
 
 def _any(words: str) -> str:
@@ -46,7 +50,8 @@ _UNWELCOME_THING = _any(
     """problems? probs? worry worries troubles? bother issues? doubts? question rush hurry pressure
     sweat biggie big+deal harm offen[cs]e charges? fees? costs? need stress fear wonder matter
     kidding joke surprises? objections? complaints? regrets? apolog(?:y|ies) stranger shortage
-    secret mistake limits? obligation strings hassle hard+feelings brainer shame risk catch"""
+    secret mistake limits? obligation strings hassle hard+feelings shame risk catch
+    pun exaggeration slouch stopping accident coincidence (?:small|mean)+feat"""
 )
 _UNWELCOME_ACT = _any(
     """worry fret panic fear hesitate forget mind bad wrong regret disagree deny disappoint(?:ed)?
@@ -61,7 +66,10 @@ _HARMLESS = re.compile(
             rf"\b(?:no|{_NOT} {_BETWEEN}(?:an?|any|the)) {_QUALIFIER}{_UNWELCOME_THING}",
             rf"\b(?:{_NOT}|nothing) {_BETWEEN}{_UNWELCOME_ACT}",
             # So does denying that anything could be better: "I couldn't agree more."
-            rf"\b(?:could|can) {_NOT} (?:\w+ ){{0,4}}(?:more|better|\w+ier|enough){_END}",
+            rf"\b(?:could|can) {_NOT} (?:have )?{_any('agree ask love like said put')} "
+            r"(?:\w+ ){0,3}(?:more|better)\b",
+            rf"\b(?:could|can) {_NOT} {_any('thank recommend praise stress emphasi[sz]e get')} "
+            r"(?:\w+ ){0,3}enough\b",
             rf"\b(?:could|can) {_NOT} be (?:more|better|\w+ier)\b",
             r"\b(?:never been|nothing|no) (?:better|\w+ier)\b|\bno \w+ like\b|\bnothing like\b",
             rf"\bcan not wait(?= to\b| for\b| until\b|{_END})",
@@ -95,6 +103,8 @@ _REFUSAL = re.compile(
             rf"|{_FILLER}|{_any('no not chance can+do deal dice sorry the')}"
             rf"|way(?:{_END}| {_PRONOUN}| in\b| am\b))))\b",
             r"\b(?:by|under|on|in) (?P<means>no) (?:means|circumstances?|account|way)\b",
+            # Or as a ban: "No refunds.", "Absolutely no sugar."
+            rf"{_START}(?:{_ADVERB} (?P<firm>no) |(?P<ban>no) \w+(?:s|ing){_END})",
             # A clause that is little but its negation: "Absolutely not.", "Not today."
             rf"\b(?P<bare>{_NOT}){_END}|{_START}(?:{_ADVERB} |of course )*(?P<first>{_NOT})",
             # The speaker, the listener or the matter at hand is the subject.
@@ -147,26 +157,40 @@ _ACKNOWLEDGING = frozenset(
     """okay right alright mm_hmm mm hmm great good perfect fine awesome excellent wonderful
     cool true thanks got sounds yes yeah yea yep yup sure uh_huh exactly absolutely""".split()
 )
-# A cheap first look: most sentences hold none of these, and skip the grammar.
+# Most sentences hold none of these words, and skip the grammar.
 _NEGATIVE_CUE = re.compile(
-    r"\b(?:n[oaeu]|un|uh_|mm_|ref|rej|reg|dec|den|dis|obj|dou|opp|beg|pass|imp|inc|sold|forb"
-    r"|proh|mist|out of|wrong|false|hardly|forget|sorry|sadly|afraid|apolog)"
+    rf"\b(?:{_NEGATION}|"
+    + _any(
+        """n?uh_uh mm_mm refuse decline disagree reject object doubt oppose differ pass unable
+        impossible unavailable unacceptable incorrect untrue sold forbidden prohibited mistaken
+        denied declined question stock wrong false negative hardly forget"""
+    )
+    + f"|{_REGRET.pattern})"
 )
 _YES_CUE = re.compile(
-    r"\b(?:y[eu]|aye|sure|course|absol|certainl|defin|exact|indeed|corr|agree|precis|totall|gladl"
-    r"|affirm|bet\b|means|uh_|concur|right|true)"
+    rf"\b(?:{_YES_WORD}|{_YES_PHRASE}|{_any('course bet means agree concur right true')})"
 )
 _PREFACES = _ACKNOWLEDGING | frozenset("oh ah uh um well so all very".split())
 _NEGATION_WORD = re.compile(rf"\b{_NEGATION}")
 
 
+@lru_cache(CACHED_WORDS)
+def _cue(norm: str) -> str:
+    if _NEGATIVE_CUE.search(norm):
+        return "negative"
+    return "yes" if _YES_CUE.search(norm) else "okay" * (norm in _ACKNOWLEDGING)
+
+
 def read_stance(lexemes: Sequence[Lexeme]) -> Stance:
-    words = [f"{each.norm} {each.mark}" if each.mark else each.norm for each in lexemes]
-    text = " ".join(words)
+    cues = {_cue(lexeme.norm) for lexeme in lexemes}
+    if not any(cues):
+        return _NEUTRAL
     agreeing = frozenset(_acknowledgements(lexemes))
-    negative, positive = _NEGATIVE_CUE.search(text), _YES_CUE.search(text)
+    negative, positive = "negative" in cues, "yes" in cues
     if not negative and not positive:
         return Stance(agreeing=agreeing)
+    words = [f"{each.norm} {each.mark}" if each.mark else each.norm for each in lexemes]
+    text = " ".join(words)
     offsets = list(accumulate([len(word) + 1 for word in words]))
 
     def word_at(match: re.Match[str] | None) -> int | None:

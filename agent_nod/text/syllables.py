@@ -1,20 +1,22 @@
 """How long a written word takes to say, and where its stress falls."""
 
+import re
+
 import regex
 
-_VOWELS = regex.compile(r"(?<![cgst])i(?=[ao])|[aeiouyà-æè-ïò-öù-ü]+")
-_SILENT_E = regex.compile(r"(?:[^aeiouyl]e|[aeiouyl]le|[^aeiouytd]ed|[^aeiouyszxcghl]es)$")
+_VOWELS = re.compile(r"(?<![cgst])i(?=[ao])|[aeiouyà-æè-ïò-öù-ü]+")
+_SILENT_E = re.compile(r"(?:[^aeiouyl]e|[aeiouyl]le|[^aeiouytd]ed|[^aeiouyszxcghl]es)$")
 _SYLLABIC_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _OTHER_LETTER = regex.compile(r"[^\P{L}\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _SPOKEN_SIGN = regex.compile(r"[$£€%&+=<>@/]|\.(?=\w)")
 _LATIN = regex.compile(r"[\p{Latin}']+")
 
-_STRESS_BEFORE = regex.compile(
+_STRESS_BEFORE = re.compile(
     r"(?:[tsc]ions?|[tsc]ional(?:ly)?|[tc]ial(?:ly)?|[tc]ious|cients?|ics?|ical(?:ly)?"
     r"|it(?:y|ies)|ify|logy|graphy|ience|ient)$"
 )
-_STRESS_ON = regex.compile(r"(?:eer|ese|ette|ique|self|selves|teen)$")
-_WEAK_PREFIX = regex.compile(
+_STRESSED_ENDINGS = "eer", "ese", "ette", "ique", "self", "selves", "teen"
+_WEAK_PREFIX = re.compile(
     r"(?:a(?:b[o]|g[ar]|m[ao]|pp[ler]|rr|v[ao]|w[a]|cc[eo]|l[o]|ll[o]|n[o]|r[o]|tt[ae]|ss)"
     r"|be[cfghlty]|co(?:m[bp][il]|n[cfnstv])|de[cflmprstv]|di[sr]|e[nx]|i[mn][cfpsv]|un"
     r"|pre[fpstv]|re[cflmpqtv]|su(?:gg|pp|cc|rp)|to[dmng]|okay|hello)"
@@ -32,12 +34,14 @@ def count_syllables(word: str) -> float:
     return max(count, 1.0)
 
 
-def stressed_syllable(word: str) -> int:
+def stressed_syllable(word: str, syllables: float) -> int:
     """Guess, by its prefix and suffix, which syllable of a lower-case word is stressed."""
-    last = int(_latin_syllables(word)) - 1
+    last = int(syllables) - 1
+    if not last:
+        return 0
     if suffix := _STRESS_BEFORE.search(word):
         return min(max(len(_VOWELS.findall(word[: suffix.start()])) - 1, 0), last)
-    if _STRESS_ON.search(word):
+    if word.endswith(_STRESSED_ENDINGS):
         return last
     return min(1, last) if _WEAK_PREFIX.match(word) else 0
 
@@ -46,4 +50,4 @@ def _latin_syllables(word: str) -> float:
     vowels = len(_VOWELS.findall(word))
     if not vowels:
         return 1.0 if "m" in word or len(word) > 5 else float(len(word))  # "hmm", but "TV"
-    return float(max(vowels - bool(_SILENT_E.search(word)), 1))
+    return float(max(vowels - bool(_SILENT_E.search(word[-3:])), 1))

@@ -38,7 +38,8 @@ class NetworkTagger:
         self._tags = [Tag(pos, np == "1", vp == "1") for pos, np, vp in labels]
 
     def tag(self, phrase: Phrase) -> list[Tag]:
-        return [self._tags[i] for i in self._model.scores(phrase.lexemes).argmax(axis=1).tolist()]
+        scores = self._model.scores([lexeme.features for lexeme in phrase.lexemes])
+        return [self._tags[label] for label in scores.argmax(axis=1).tolist()]
 
 
 class SpacyTagger:

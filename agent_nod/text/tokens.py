@@ -1,18 +1,21 @@
 """The values that pass between the stages of reading."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from agent_nod.text.lexicon import Lexeme
 
+HEAD_LAG = 0.06  # seconds by which a head trails the voice
 LONGEST_STRETCH = 2.0  # times a word's usual duration
 
 
 class Token(Struct, gc=False):
-    """A word in its place in an utterance. Each stage fills in what it learns."""
+    """A word in its place in an utterance. It has times only if a speech engine gave them."""
 
     text: str
     lexeme: Lexeme
-    start: float = 0.0
+    start: float | None = None
     end: float | None = None
     emphasised: bool = False  # by SSML or Markdown
     pause: float = 0.0  # seconds that an SSML `break` puts before it
@@ -21,19 +24,51 @@ class Token(Struct, gc=False):
 
 
 class Phrase(Struct, gc=False):
-    """What is planned in one go: a sentence, its opening "Yes," or a stretch of a run-on."""
+    """What is planned in one go: a sentence, its opening "Yes," or a part of a run-on.
+
+    Its times are estimates, so that it can be planned before an engine has timed all of it.
+    """
 
     tokens: list[Token]
     lexemes: list[Lexeme]
     starts: list[float]
     ends: list[float]
     opens_sentence: bool
-    since_previous: float  # seconds of silence before it; infinite at the utterance's start
-    words_before: int
 
     def stroke(self, word: int) -> float:
-        """When a word's stressed syllable is said."""
-        start, lexeme = self.starts[word], self.lexemes[word]
-        # Aligners often count the pause after a word as part of it.
-        spoken = min(self.ends[word] - start, LONGEST_STRETCH * lexeme.milliseconds / 1000)
-        return start + spoken * lexeme.stress
+        return stroke_of(self.lexemes[word], self.starts[word], self.ends[word])
+
+
+class Passage(Struct, gc=False):
+    """Words of a phrase as they are spoken, with the times that the plan will give them."""
+
+    phrase: Phrase
+    places: Sequence[int]  # each word's index in the phrase; a rewritten word may share one
+    tokens: list[Token]
+    starts: list[float]
+    ends: list[float]
+
+    def stroke(self, word: int) -> float:
+        return stroke_of(self.tokens[word].lexeme, self.starts[word], self.ends[word])
+
+
+def stroke_of(lexeme: Lexeme, start: float, end: float) -> float:
+    """When a gesture on a word should peak: on its stressed syllable."""
+    # Aligners often count the pause after a word as part of it.
+    spoken = min(end - start, LONGEST_STRETCH * lexeme.milliseconds / 1000)
+    return start + min(spoken * lexeme.stress + HEAD_LAG, 0.95 * spoken)
+
+
+def span_of(timed: Token, following: Token | None = None) -> tuple[float, float]:
+    """A timed word's span. With no end, it runs to the next word unless a pause follows."""
+    assert timed.start is not None
+    if timed.end is not None:
+        return timed.start, timed.end
+    likely = timed.lexeme.milliseconds / 1000
+    if (
+        following
+        and following.start is not None
+        and following.start - timed.start <= LONGEST_STRETCH * likely
+    ):
+        return timed.start, following.start
+    return timed.start, round(timed.start + likely, 6)

@@ -90,6 +90,10 @@ class _Release:
         words, bounds = self._words(name)
         recording = Recording(name, _meeting(name), name[:6], name[:6] + name[-2:], words)
         recording.gestures, recording.observed = self._head(SWAPPED_HEADS.get(name, name))
+        if recording.observed and not any(gesture.form for gesture in recording.gestures):
+            self._left_out["head files that never give a form, but for their emphasis signals"] += 1
+            recording.has_forms = False
+            recording.observed *= bool(recording.gestures)  # with none, it was never annotated
         for act in self._parse(f"{name}.dialog-act.xml").iter("dact"):
             kind, children = _targets(act, "pointer"), _targets(act, "child")
             if not kind or kind[0] not in acts:
@@ -124,9 +128,6 @@ class _Release:
             self._left_out["speakers with no head file"] += 1
             return [], []
         elements = self._parse(f"{name}.head.xml").findall("head")
-        if not any(element.get("form") for element in elements):
-            self._left_out["head files that never give a form, so show no nod"] += 1
-            return [], []
         gestures, hidden, last = [], [], 0.0
         for element in elements:
             if element.get("starttime") is None or element.get("endtime") is None:

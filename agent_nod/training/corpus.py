@@ -44,6 +44,12 @@ class Recording:
     gestures: list[HeadGesture] = field(default_factory=list)
     observed: list[Span] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
+    # If not, nobody noted which gestures were nods: they can teach emphasis, but test nothing.
+    has_forms: bool = True
+
+    @property
+    def shows_nods(self) -> bool:
+        return self.has_forms and bool(self.observed)
 
     def sees(self, start: float, end: float) -> bool:
         return any(span.start <= start and end <= span.end for span in self.observed)

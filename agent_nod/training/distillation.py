@@ -29,7 +29,7 @@ def distil_tagger(
     samples = (
         window
         for sentence in sentences
-        for window in windows([lexicon.look_up(word) for word in _restyle(sentence, draw)])
+        for window in windows([lexicon.look_up(word).features for word in _restyle(sentence, draw)])
     )
     labels = [tag.to_label() for sentence in tags for tag in sentence]
     return fit_network(

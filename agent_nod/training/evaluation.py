@@ -49,8 +49,7 @@ def cross_validate(
     for fold, turns in enumerate(folds):
         series = ", ".join(sorted({turn.recording.series for turn in turns}))
         log.info("fold %d of %d: %s", fold + 1, len(folds), series)
-        tested = set(turns)
-        training = [example for example in examples if example.turn not in tested]
+        training = _training_for(turns, examples)
         model = fit_model(training, seed)
         ablated = dict(ablated_models(model, training)) if ablate else {}
         for name, method in methods(model, ablated, text, seed).items():
@@ -64,7 +63,16 @@ def cross_validate(
 
 
 def turns_of(examples: Iterable[Example]) -> list[Turn]:
-    return list(dict.fromkeys(example.turn for example in examples))
+    """The turns that can be tested on."""
+    return list(dict.fromkeys(e.turn for e in examples if e.turn.recording.has_forms))
+
+
+def _training_for(tested: Sequence[Turn], examples: Sequence[Example]) -> list[Example]:
+    series, turns = {turn.recording.series for turn in tested}, set(tested)
+    others = [example for example in examples if example.turn.recording.series not in series]
+    if turns_of(others):
+        return others
+    return [e for e in examples if e.turn not in turns and e.turn.recording.has_forms]
 
 
 def split_turns(turns: Sequence[Turn]) -> list[Sequence[Turn]]:
@@ -89,9 +97,11 @@ def _add_prominence(
 ) -> None:
     """The shipped prominence network may have seen these readers, so one is fitted without them."""
     others = (sentence for sentence in sentences if sentence.reader not in held_out)
-    text = replace(text, prominence=WindowNetwork(fit_prominence(others, text.lexicon, seed)))
+    text = replace(
+        text, prominence=WindowNetwork(fit_prominence(others, text.lexicon, text.tagger, seed))
+    )
     tested = [s for s in sentences if s.reader in held_out and len(s.words) >= LONG_TURN]
     for name, method in methods(model, ablated, text, seed).items():
         for sentence in tested:
             nods = method(Utterance(text=" ".join(sentence.words)))
-            results[name].prominent += [sentence.prominent[word] for word, _ in nods]
+            results[name].prominent += [sentence.levels[word] > 0 for word, _ in nods]

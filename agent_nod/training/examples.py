@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_nod.scoring.hmm import symbols
 from agent_nod.text.analysis import Analysis, TextModels
-from agent_nod.text.reader import read_phrases
+from agent_nod.text.reader import read_passages
 from agent_nod.training.corpus import HeadGesture, Turn
 
 TOLERANCE = 0.2  # seconds by which a stroke may miss a real nod and still meet it
@@ -31,10 +31,10 @@ def overlaps(start: float, end: float, gestures: Iterable[HeadGesture]) -> bool:
 def examples_of(turn: Turn, text: TextModels) -> list[Example]:
     examples, nods = [], turn.nods
     emphatic = nods + [gesture for gesture in turn.gestures if gesture.function == "emphasis"]
-    for phrase in read_phrases(text.lexicon, words=turn.words):
-        analysis = text.analyse(phrase)
-        strokes = [phrase.stroke(word) for word in range(len(phrase.tokens))]
-        nodded = [overlaps(*span, nods) for span in zip(phrase.starts, phrase.ends, strict=True)]
+    for passage in read_passages(text.lexicon, turn.words):
+        analysis = text.analyse(passage.phrase)
+        strokes = [passage.stroke(word) for word in passage.places]
+        nodded = [overlaps(*span, nods) for span in zip(passage.starts, passage.ends, strict=True)]
         hit, stressed = (
             [any(meets(stroke, gesture) for gesture in gestures) for stroke in strokes]
             for gestures in (nods, emphatic)

@@ -21,13 +21,16 @@ FEWEST_DURATIONS = 10
 
 
 def fit_model(examples: Sequence[Example], seed: int = 0) -> NodModel:
-    pair = _fit_hmms(examples, seed)
+    labelled = [example for example in examples if example.turn.recording.has_forms]
+    pair = _fit_hmms(labelled, seed)
     log.info("fitting the scorers")
     table = WordTable(examples, pair)
     scorers = {"default": fit_default_scorer(table), "hmm": fit_hmm_scorer(table)}
     nods = sorted({nod for example in examples for nod in example.turn.nods})
     series = sorted({example.turn.recording.series for example in examples})
-    source = f"{len(table.hit):,} words and {len(nods):,} nods of {', '.join(series)}; seed {seed}"
+    source = (
+        f"{table.known.sum():,} words and {len(nods):,} nods of {', '.join(series)}; seed {seed}"
+    )
     durations = Durations(_durations(nods, "agree"), _durations(nods, "emphasis"))
     return NodModel(FORMAT, source, durations, scorers, pair)
 

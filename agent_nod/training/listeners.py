@@ -27,7 +27,7 @@ def listener_score(
             strokes += [gesture.stroke for gesture in plan.gestures]
         start, end = turn.span.start, turn.span.end + GRACE
         for hearer, nods in present[turn.recording.meeting]:
-            if hearer is not turn.recording and hearer.sees(start, end):
+            if hearer is not turn.recording and hearer.has_forms and hearer.sees(start, end):
                 answers = [nod for nod in nods if start <= nod.start <= end]
                 tally.add(hearer.speaker, strokes, answers, end - start)
     return tally.score()

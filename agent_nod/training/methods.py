@@ -10,7 +10,7 @@ from agent_nod.planning.planner import NodPlanner
 from agent_nod.scoring.hmm import centred_trigrams, symbols
 from agent_nod.scoring.model import NodModel
 from agent_nod.text.analysis import Analysis, TextModels
-from agent_nod.text.reader import read_phrases
+from agent_nod.text.reader import read_passages
 from agent_nod.training.examples import Example
 from agent_nod.training.scorers import WordTable, fit_default_scorer
 from agent_nod_bridge.utterance import Options, Utterance
@@ -23,9 +23,8 @@ ABLATIONS = {
     "prominence": ["prominence", "unstressed"],
     "the word": ["word"],
     "its neighbours": ["previous", "next"],
-    "POS and dialog act": ["pos", "act"],
     "punctuation and position": ["mark", "position", "length"],
-    "timing": ["stretch"],
+    "timing": ["elapsed"],
     "emphasis signals as labels": ["signals"],
     "speakers' offsets": ["speakers"],
     "a separate agreement model": ["agreement"],
@@ -82,10 +81,10 @@ def _planned(model: NodModel, text: TextModels, scorer: str) -> Method:
 
 def _by_word(text: TextModels, choose: Callable[[Analysis], list[int]]) -> Method:
     def method(utterance: Utterance) -> Nods:
-        return [
-            (phrase.words_before + word, phrase.stroke(word))
-            for phrase in read_phrases(text.lexicon, utterance.text, utterance.words or ())
-            for word in choose(text.analyse(phrase))
-        ]
+        nods, before = [], 0
+        for passage in read_passages(text.lexicon, utterance.words or utterance.text or ""):
+            nods += [(before + i, passage.stroke(i)) for i in choose(text.analyse(passage.phrase))]
+            before += len(passage.tokens)
+        return nods
 
     return method

@@ -49,6 +49,4 @@ def fit_network(
         np.mean(layer, axis=0) for layer in zip(*later, strict=True)
     )
     names = list(numbers)
-    # With two classes there is one output: the second's logit.
-    named = classes[-output.shape[1] :].tolist()
-    return Network([names[i] for i in kept], named, embedding, bias, output, output_bias)
+    return Network([names[i] for i in kept], classes.tolist(), embedding, bias, output, output_bias)

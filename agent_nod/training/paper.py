@@ -71,7 +71,7 @@ class _Act(NamedTuple):
 
 def reproduce(corpus: Corpus, text: TextModels, seed: int) -> dict[str, Rows]:
     listed = [r for r in corpus.recordings if r.name[-1] in SPEAKERS.get(r.meeting, "")]
-    usable = [recording for recording in listed if recording.observed]
+    usable = [recording for recording in listed if recording.shows_nods]
     acts = [act for recording in usable for act in _observed_acts(recording, text)]
     if not acts:
         raise InputError("--paper needs AMI, with the meetings of the paper's Table 1")
@@ -101,7 +101,7 @@ def _observed_acts(recording: Recording, text: TextModels) -> Iterator[_Act]:
     for act, first, stop in recording.segments:
         words = recording.words[first:stop]
         if recording.sees(words[0].start, end_of(words[-1])):
-            phrases = read_phrases(text.lexicon, words=words)
+            phrases = read_phrases(text.lexicon, words)
             codes = [code for phrase in phrases for code in symbols(text.analyse(phrase, act))]
             yield _Act(
                 codes, *([overlaps(w.start, end_of(w), g) for w in words] for g in (nods, others))

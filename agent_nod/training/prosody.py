@@ -10,7 +10,7 @@ from agent_nod_bridge import InputError
 class ReadSentence(NamedTuple):
     reader: str
     words: list[str]  # with their punctuation
-    prominent: list[bool]
+    levels: list[int]  # of prominence: 0 for none, 1 or 2
 
 
 def read_prosody(path: Path) -> list[ReadSentence]:
@@ -21,7 +21,7 @@ def read_prosody(path: Path) -> list[ReadSentence]:
                 sentences.append(ReadSentence(name.partition("_")[0], [], []))
             case [word, label, *_] if sentences and any(map(str.isalnum, word)):
                 sentences[-1].words.append(word)
-                sentences[-1].prominent.append(label in ("1", "2"))
+                sentences[-1].levels.append(int(label) if label in ("1", "2") else 0)
             case [mark, _, *_] if sentences:
                 sentences[-1].words[-1:] = [word + mark for word in sentences[-1].words[-1:]]
             case _ if line.strip():

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 from scipy.optimize import brentq
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 
@@ -19,7 +19,7 @@ from agent_nod.training.examples import Example
 from agent_nod.training.hmms import Labels
 
 # Meetings cannot teach this: their nods are timed too loosely to tell a word from its neighbour.
-UNSTRESSED_WEIGHT = -0.5
+UNSTRESSED_WEIGHT = -0.8
 PENALTY = 10.0
 # A column's scale sets how freely its weight may grow under the one penalty.
 NAME_SCALE, SPEAKER_SCALE = 0.5, 3.0
@@ -46,6 +46,7 @@ class WordTable:
         self.stressed = np.array([e.stressed[word] for e, word in rows])
         self.agreeing = np.array([word in e.analysis.stance.agreeing for e, word in rows])
         self.negative = np.array([word in e.analysis.stance.negative for e, word in rows])
+        self.known = np.array([e.turn.recording.has_forms for e, _ in rows])  # whether `hit` is
         self.recordings = [e.turn.recording.name for e, _ in rows]
         self.bounds = np.cumsum([0, *(len(example.hit) for example in examples)]).tolist()
 
@@ -55,7 +56,7 @@ class WordTable:
 
 def fit_hmm_scorer(table: WordTable) -> Scorer:
     """The paper's ratio alone, scaled to be a probability."""
-    linear = _fit(table, np.ones_like(table.hit), table.hit, ["hmm"], speakers=False)
+    linear = _fit(table, table.known, table.hit, ["hmm"], speakers=False)
     linear.numbers["hmm"] = max(linear.numbers["hmm"], 0.01)  # it must not rank words backward
     return _calibrate(table, linear, None)
 
@@ -65,15 +66,18 @@ def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Score
     features = [feature for feature in (*NUMBERS, *NAMES) if feature not in without]
     learnt = [feature for feature in features if feature != "unstressed"]
     speakers = "speakers" not in without
-    agreed = table.hit[table.agreeing]
+    agreeing = table.agreeing & table.known
+    agreed = table.hit[agreeing]
     apart = "agreement" not in without and min(agreed.sum(), (~agreed).sum()) >= FEWEST_OF_A_CLASS
     rest = ~table.agreeing if apart else np.ones_like(table.agreeing)
-    labels = table.hit if "signals" in without else table.stressed
+    rest, labels = (
+        (rest & table.known, table.hit) if "signals" in without else (rest, table.stressed)
+    )
     emphasis = _fit(table, rest, labels, learnt, speakers=speakers)
     if "unstressed" in features:
         emphasis.numbers["unstressed"] = UNSTRESSED_WEIGHT
         _match_rate(table, rest, emphasis)
-    agreement = _fit(table, table.agreeing, table.hit, learnt, speakers=speakers) if apart else None
+    agreement = _fit(table, agreeing, table.hit, learnt, speakers=speakers) if apart else None
     return _calibrate(table, emphasis, agreement)
 
 
@@ -115,6 +119,7 @@ def _one_hot(
 
 def _match_rate(table: WordTable, rows: Labels, linear: Linear) -> None:
     """Set the bias so that the mean probability is the share of strokes that meet a nod."""
+    rows = rows & table.known
     logits = table.logits(linear)[rows]
     share = (table.hit[rows].sum() + 0.5) / (rows.sum() + 1)
     shift = brentq(lambda bias: expit(logits + bias).mean() - share, -50, 50)
@@ -125,12 +130,13 @@ def _calibrate(table: WordTable, emphasis: Linear, agreement: Linear | None) -> 
     logits = table.logits(emphasis)
     if agreement:
         logits = np.where(table.agreeing, table.logits(agreement), logits)
-    precision, recall, thresholds = precision_recall_curve(table.hit, logits)
-    best = np.argmax((precision * recall / np.maximum(precision + recall, 1e-9))[:-1])
+    precision, recall, _ = precision_recall_curve(table.hit[table.known], logits[table.known])
+    best_f1 = np.max(2 * precision * recall / np.maximum(precision + recall, 1e-9))
+    threshold = float(logit(best_f1 / 2))  # a nod raises F1 if its chance is above half of F1
     open_to_beats = np.where(table.agreeing | table.negative, -np.inf, logits)
     sentences = [
         open_to_beats[a:b].max() for a, b in pairwise(table.bounds) if b - a >= SHORTEST_SENTENCE
     ]
     peaks = [peak for peak in sentences if np.isfinite(peak)] or logits
     quantiles = np.quantile(peaks, np.linspace(0.02, 0.98, 49)).round(4).tolist()
-    return Scorer(emphasis, agreement, Calibration(round(float(thresholds[best]), 4), quantiles))
+    return Scorer(emphasis, agreement, Calibration(round(threshold, 4), quantiles))

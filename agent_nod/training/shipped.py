@@ -9,7 +9,7 @@ from agent_nod.files import read_text
 from agent_nod.text.analysis import TextModels, load_lexicon
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import read_phrases
-from agent_nod.text.tagger import SpacyTagger
+from agent_nod.text.tagger import NetworkTagger, SpacyTagger
 from agent_nod.training import text_models
 from agent_nod.training.ami import read_ami
 from agent_nod.training.corpus import cut_turns
@@ -28,10 +28,6 @@ def rebuild(ami: Path, prosody: Path, text: Path, teacher: str, out: Path, seed:
     read_aloud, assistant_turns = read_prosody(prosody), read_text(text).splitlines()
     unfilmed = text_models.without_head_gestures(read_ami(ami, heads_only=False).recordings)
 
-    log.info("fitting dialog acts and prominence")
-    text_models.fit_acts(unfilmed, lexicon, seed).save(out / "text" / "acts.npz")
-    text_models.fit_prominence(read_aloud, lexicon, seed).save(out / "text" / "prominence.npz")
-
     log.info("teaching the tagger, which takes some minutes")
     turns = (turn for recording in unfilmed for turn in cut_turns(recording))
     spoken = _sentences(lexicon, (" ".join(word.text for word in turn.words) for turn in turns))
@@ -39,6 +35,11 @@ def rebuild(ami: Path, prosody: Path, text: Path, teacher: str, out: Path, seed:
     random.Random(seed).shuffle(spoken)
     tagger = distil_tagger(teaching, lexicon, written + spoken[:MEETING_SENTENCES], seed)
     tagger.save(out / "text" / "tagger.npz")
+
+    log.info("fitting dialog acts and prominence")
+    text_models.fit_acts(unfilmed, lexicon, seed).save(out / "text" / "acts.npz")
+    prominence = text_models.fit_prominence(read_aloud, lexicon, NetworkTagger(tagger), seed)
+    prominence.save(out / "text" / "prominence.npz")
 
     examples = prepare(read_ami(ami), TextModels.load(folder=out / "text"))
     fit_model(examples, seed).save(out / "nods")

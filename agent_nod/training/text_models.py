@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from agent_nod.text.acts import act_features, predict_act
+from agent_nod.text.analysis import prominence_features
 from agent_nod.text.lexicon import Lexeme, Lexicon
 from agent_nod.text.network import Network, windows
 from agent_nod.text.reader import read_phrases
+from agent_nod.text.tagger import Tagger
 from agent_nod.training.corpus import Recording
 from agent_nod.training.networks import fit_network
 from agent_nod.training.prosody import ReadSentence
@@ -30,15 +32,18 @@ def act_accuracy(
     return sum(right) / len(right) if right else None
 
 
-def fit_prominence(sentences: Iterable[ReadSentence], lexicon: Lexicon, seed: int) -> Network:
+def fit_prominence(
+    sentences: Iterable[ReadSentence], lexicon: Lexicon, tagger: Tagger, seed: int
+) -> Network:
     samples, labels = [], []
     for sentence in sentences:
         phrases = read_phrases(lexicon, " ".join(sentence.words))
-        found = [window for phrase in phrases for window in windows(phrase.lexemes)]
+        tagged = (prominence_features(phrase.lexemes, tagger.tag(phrase)) for phrase in phrases)
+        found = [window for words in tagged for window in windows(words)]
         if len(found) == len(sentence.words):  # else some of it read as markup
             samples += found
-            labels += ["prominent" if stressed else "plain" for stressed in sentence.prominent]
-    return fit_network(samples, labels, hidden=8, epochs=8, min_count=10, penalty=0.3, seed=seed)
+            labels += [str(level) for level in sentence.levels]
+    return fit_network(samples, labels, hidden=16, epochs=10, min_count=25, penalty=0.5, seed=seed)
 
 
 def _segments(

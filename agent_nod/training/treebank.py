@@ -44,6 +44,6 @@ def pos_accuracy(tagger: Tagger, lexicon: Lexicon, sentences: list[Sentence]) ->
     right = []
     for sentence in sentences:
         words = [TimedWord(text, 0.0, 0.0) for text, _ in sentence]
-        tags = [tag for phrase in read_phrases(lexicon, words=words) for tag in tagger.tag(phrase)]
+        tags = [tag for phrase in read_phrases(lexicon, words) for tag in tagger.tag(phrase)]
         right += [tag.pos == pos for tag, (_, pos) in zip(tags, sentence, strict=True) if pos]
     return sum(right) / len(right)

@@ -43,7 +43,10 @@ def elevenlabs_websocket(message: Message) -> Iterator[Piece]:
 
 
 def polly(mark: Message) -> Iterator[Piece]:
-    if mark.get("type") == "word":  # its `start` and `end` are byte offsets
+    kind = _text(mark, "type").strip().lower()
+    if kind not in ("word", "sentence", "viseme", "ssml"):
+        raise InputError(f"`alignment`, field `type`: Polly has no mark {kind[:40]!r}")
+    if kind == "word":  # its `start` and `end` are byte offsets
         yield Piece(_text(mark, "value"), *_span(_time(mark, "time"), None, 1e3))
 
 

@@ -9,6 +9,7 @@ import msgspec
 import zmq
 
 from agent_nod_bridge import messages
+from agent_nod_bridge.errors import InputError
 from agent_nod_bridge.keys import connect
 
 log = logging.getLogger(__name__)
@@ -25,8 +26,11 @@ class Subscriber:
         agent: str | None = None,
         keys: str | Path | None = None,
     ) -> None:
+        if agent is not None and (not agent or "/" in agent):
+            raise InputError(f"no agent can be named {agent!r}: a name is not empty and has no /")
+        topic = b"" if agent is None else messages.topic(agent)
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
-        self._socket.subscribe(b"" if agent is None else messages.topic(agent))
+        self._socket.subscribe(topic)
         connect(self._socket, endpoint, keys)
 
     def receive(self, timeout: float) -> messages.Event | None:

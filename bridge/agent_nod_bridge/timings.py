@@ -13,7 +13,7 @@ UNTIMED_SECONDS = 0.3  # allowed for a word that the engine gave no time or no e
 LETTER_SECONDS = 0.06  # more for each letter, before a gap counts as a pause
 JITTER_SECONDS = 0.5  # a word may start this much before the previous one and be merely sloppy
 
-_SENTENCE_END = re.compile(r"[^\W\d][.!?]$")
+_CLAUSE_END = re.compile(r"[^\W\d][.!?,]$")
 _LEANS_BACK = re.compile(r"[.,!?;:…%)\]}”’–—-]+|(?:['’](?:s|m|d|re|ve|ll)|n['’]t)\W*", re.I)
 _LEANS_FORWARD = re.compile(r"[$£€#(\[{“‘]")
 
@@ -95,7 +95,7 @@ class TimingReader:
         if any(map(str.isalnum, text)) or _LEANS_FORWARD.fullmatch(text):  # a comma is a pause
             draft.start = start if draft.start is None else draft.start
             draft.end = draft.end if end is None else end
-        if not piece.continues and _SENTENCE_END.search("".join(draft.parts[-2:])):
+        if not piece.continues and _CLAUSE_END.search("".join(draft.parts[-2:])):
             yield from self._close_word()
 
     def _rebase(self, piece: Piece) -> tuple[float | None, float | None]:
@@ -121,7 +121,7 @@ class TimingReader:
         start = max(start, self._spoken_until)
         yield from self._release(start)
         self._held = TimedWord(text, start, None if end is None else max(start, end))
-        if _SENTENCE_END.search(text):  # the planner is waiting for this one
+        if _CLAUSE_END.search(text):  # the planner may be waiting for this one
             yield from self._release(None)
 
     def _release(self, next_start: float | None) -> Iterator[TimedWord]:

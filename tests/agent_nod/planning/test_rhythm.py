@@ -69,6 +69,16 @@ def test_any_text_gets_a_sane_rhythm(planner, text):
     assert longest_still(plan) < 15
 
 
+@pytest.mark.parametrize("step", [0.15, 0.6, 1.2])
+def test_the_rate_follows_real_timing_however_fast_or_slow(planner, step):
+    words = [
+        {"text": w, "start": i * step, "end": (i + 1) * step} for i, w in enumerate(REPLY.split())
+    ]
+    plan = planner.plan(REPLY, words=words)
+    assert 9 < nods_a_minute(plan) < 15
+    assert longest_still(plan) < 15
+
+
 def test_rate_zero_is_still_even_for_a_refusal_or_a_style(planner):
     plan = planner.plan("Yes. No. " + REPLY, rate=0, style="lively", fps=10)
     assert not plan.gestures

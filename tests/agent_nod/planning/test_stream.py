@@ -69,8 +69,10 @@ def test_text_cut_anywhere_gives_the_plan_of_the_whole(planner, text, options, d
 @given(TEXTS, OPTIONS, st.data())
 def test_text_and_timed_words_interleave_in_any_order(planner, text, options, data):
     said = " ".join(word.text.strip(".,?").lower() for word in planner.plan(text).words)
-    said = said.replace("$5", "five dollars").replace("really", "")
+    said = said.replace("$5", "five dollars").replace("really", "").replace("good", "um good ,")
     words = timed(said, data.draw(st.sampled_from([0.01, 0.3, 2])))
+    if data.draw(st.booleans()):
+        words = [{"text": word["text"], "start": word["start"]} for word in words]
     whole = planner.plan(text, words=words, **options)
     check_well_formed(whole)
     assert not words or [word.text for word in whole.words] == said.split()
@@ -114,6 +116,19 @@ def test_an_opener_needs_only_its_own_timing_when_the_text_is_ahead(planner):
     stream = planner.stream(timed=True)
     assert not stream.feed("Of course, I can book that for you. ").words
     assert [g.function for g in stream.feed(words=timed("of course")).gestures] == ["agree"]
+
+
+def test_a_nod_leaves_with_its_own_word_not_its_sentences_last(planner):
+    text = "It is a **wonderful** way to spend a long summer afternoon. "
+    stream = planner.stream(timed=True)
+    stream.feed(text)
+    assert [g.word for g in stream.feed(words=timed("it is a wonderful")).gestures] == [3]
+
+
+def test_text_and_bare_words_give_the_gestures_of_punctuated_words(planner):
+    text = "Yes, we can. The hall opens at nine, and the tour is free. No, not today. " * 3
+    bare = timed(text.lower().replace(".", "").replace(",", ""))
+    assert planner.plan(text, words=bare).gestures == planner.plan(words=timed(text)).gestures
 
 
 def test_a_run_on_leaves_within_a_bounded_number_of_words(planner):

@@ -97,11 +97,13 @@ def test_a_number_takes_as_long_as_its_name(planner):
     [("table", 2, 0), ("information", 4, 2), ("agree", 2, 1), ("liked", 1, 0), ("ability", 4, 1)],
 )
 def test_syllables_and_stress(word, syllables, stressed):
-    assert (count_syllables(word), stressed_syllable(word)) == (syllables, stressed)
+    assert (count_syllables(word), stressed_syllable(word, syllables)) == (syllables, stressed)
 
 
 def test_tags(planner):
-    words = planner.plan("Oh, I think the old dog really has eaten Mary's lunch.", explain=True).words
+    words = planner.plan(
+        "Oh, I think the old dog really has eaten Mary's lunch.", explain=True
+    ).words
     assert [w.pos for w in words] == "INTJ PRON VERB DET ADJ NOUN ADV AUX VERB PROPN NOUN".split()
     assert [w.text for w in words if w.np_start] == ["I", "the", "Mary's"]
     assert [w.text for w in words if w.vp_start] == ["think", "has"]

@@ -78,6 +78,10 @@ The answer is no.
 No, no, no.
 No problem is too small, but I can't take this one.
 If you ask me, no.
+No refunds.
+Absolutely no sugar.
+I can't give you more.
+Sure, I would love to, but I can't.
 """.strip().splitlines()
 
 REFUSING_NOTHING = """
@@ -92,6 +96,9 @@ No wonder you liked it.
 There's no need to apologise.
 There is no extra charge.
 No rush.
+No pun intended.
+I couldn't have said it better.
+That was no small feat.
 It will be ready in no time.
 No matter what, I'm here.
 It's a no-brainer.

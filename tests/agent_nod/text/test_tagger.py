@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import spacy
 
@@ -11,8 +12,9 @@ from agent_nod_bridge import InputError
 def test_the_quick_window_pass_equals_the_network_it_was_trained_as(planner):
     model = planner.text_models.prominence
     (phrase,) = read_phrases(planner.text_models.lexicon, "The zyzzyva won't eat 3 pears.")
-    plain = [model.network.scores(model.network.embed(w)) for w in windows(phrase.lexemes)]
-    assert model.scores(phrase.lexemes).ravel() == pytest.approx([p[0] for p in plain], abs=1e-4)
+    words = [lexeme.features for lexeme in phrase.lexemes]
+    plain = [model.network.scores(model.network.embed(w)) for w in windows(words)]
+    assert model.scores(words) == pytest.approx(np.array(plain), abs=1e-4)
 
 
 def test_another_spacy_pipeline_supplies_the_tags(tmp_path):
@@ -35,10 +37,10 @@ def test_a_missing_pipeline_is_named():
 
 def test_new_words_do_not_grow_spacys_vocabulary(planner):
     lexicon = planner.text_models.lexicon
-    before = len(lexicon._nlp.vocab.strings)
+    before = len(lexicon._vocab.strings)
     for number in range(500):
         lexicon.look_up(f"nonce{number}'s")
-    assert len(lexicon._nlp.vocab.strings) == before
+    assert len(lexicon._vocab.strings) == before
 
 
 def test_accuracy_on_a_treebank(planner, data):

@@ -44,7 +44,8 @@ def test_each_trap_is_handled_and_reported(release, zipped):
     if zipped:
         shutil.make_archive(release, "zip", release.parent, "ami")
     corpus = read_ami(release.with_suffix(".zip") if zipped else release)
-    turns = corpus.turns()
+    formless, *turns = corpus.turns()
+    assert not formless.recording.shows_nods
     assert [(t.recording.name, t.nods[0].start) for t in turns] == [
         ("IS1000a.C", 1.4),
         ("IS1000a.D", 1.3),
@@ -54,9 +55,9 @@ def test_each_trap_is_handled_and_reported(release, zipped):
     assert turns[0].recording.segments == [Segment("inform", 0, 2)]
     assert sorted(corpus.report()) == [
         "left out 1 dialog acts with no type",
-        "left out 1 head files that never give a form, so show no nod",
+        "left out 1 head files that never give a form, but for their emphasis signals",
         "left out 1 speakers with no head file",
-        "left out 4 turns not wholly observed",
+        "left out 6 turns not wholly observed",
         "left out 4 words with no time",
     ]
 
