@@ -134,13 +134,14 @@ def read_table(path: Path, *layouts: Sequence[str], keep: Collection[str] | None
 
 def read_rows(path: Path) -> list[Row]:
     """Read every row that is not empty, header or not, with each cell stripped of spaces."""
+
+    def rows_split(reading: Callable[[], Iterator[Row]]) -> int:
+        return sum(len(row.cells) > 1 for row in islice(reading(), HEADER_SEARCH_ROWS))
+
+    # A space splits any prose, so the first separator that does about as well as the best wins.
     readings = _readings(path)
-    for reading in readings:
-        split = [len(row.cells) > 1 for row in islice(reading(), HEADER_SEARCH_ROWS)]
-        if split and 2 * sum(split) >= len(split):
-            break
-    else:
-        reading = readings[0]
+    enough = 0.8 * max(map(rows_split, readings))
+    reading = next(reading for reading in readings if rows_split(reading) >= enough)
     return [Row(line, [cell.strip() for cell in cells]) for line, cells in reading()]
 
 

@@ -80,7 +80,8 @@ def most(server: Running, sentences: Iterator[str]) -> None:
     flood(socket, iter(messages), len(messages))
     wall, cpu = time.perf_counter() - started, sum(process.cpu_times()[:2]) - cpu
     print(
-        f"at most {len(messages) / wall:.0f} sentences a second, {len(messages) / cpu:.0f} per CPU second"
+        f"at most {len(messages) / wall:.0f} sentences a second,"
+        f" {len(messages) / cpu:.0f} per CPU second"
     )
 
 

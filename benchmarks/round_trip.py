@@ -38,7 +38,8 @@ def main(spacy_model: str = "en_core_web_sm") -> None:
             median, p99 = np.percentile(taken, [50, 99])
             print(
                 f"  {name:24}median {median:.3f} ms, p99 {p99:.2f} ms: {plain / median:.1f}x faster"
-                f" than plain, {median / echo:.1f}x the echo; ready in {started[name].seconds_to_start:.1f} s"
+                f" than plain, {median / echo:.1f}x the echo;"
+                f" ready in {started[name].seconds_to_start:.1f} s"
             )
 
 

@@ -5,11 +5,18 @@ from typing import Annotated
 
 from typer import Option
 
+from agent_nod.cli import motion
+
+TRACK_CREDIT = (
+    "The track is sample 1 of gokmenm/hma_kinesics (MIT licence, copyright 2024 gokmenm)."
+)
+
 
 def rebuild_models(
     ami: Annotated[Path, Option(exists=True, help="AMI's annotations.")],
     prosody: Annotated[Path, Option(exists=True, help="The Helsinki Prosody Corpus.")],
     text: Annotated[Path, Option(exists=True, help="Assistant turns, one a line.")],
+    track: Annotated[Path, Option(exists=True, help="hma_kinesics' sample1.poses_rad.")],
     teacher: Annotated[str, Option(help="The spaCy pipeline to imitate.")] = "en_core_web_sm",
     out: Annotated[Path, Option(metavar="DIR")] = Path("models"),
     seed: int = 0,
@@ -18,3 +25,4 @@ def rebuild_models(
     from agent_nod.training.shipped import rebuild
 
     rebuild(ami, prosody, text, teacher, out, seed)
+    motion.style([track], out / "styles" / "talker.json", note=TRACK_CREDIT, fps=25, radians=True)

@@ -34,6 +34,7 @@ def serve(
     stops = signal.SIGINT, signal.SIGTERM
     for number in stops:
         signal.signal(number, lambda *_: sys.exit(0))
+    gc.disable()  # loading makes many objects and no garbage
     from agent_nod.service.server import Server
 
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
@@ -41,6 +42,7 @@ def serve(
     for number in stops:
         signal.signal(number, lambda *_: server.stop())
     gc.freeze()  # or each full collection would walk spaCy's objects, and stall a request
+    gc.enable()
     log.info("ready: requests on %s, events on %s", server.endpoint, server.events_endpoint)
     server.run()
 

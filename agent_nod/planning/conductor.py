@@ -20,9 +20,9 @@ from agent_nod.text.tokens import Passage, Phrase
 from agent_nod_bridge import Gesture, Plan, Word
 from agent_nod_bridge.utterance import Options
 
-# In mean intervals between nods: at the default rate, a stressed word breaks 11 s of stillness
+# In mean intervals between nods: at 9 nods a minute, a stressed word breaks 11 s of stillness
 # and any word 13 s.
-STILL_BEFORE_STRESS, STILL_BEFORE_ANY = 2.2, 2.6
+STILL_BEFORE_STRESS, STILL_BEFORE_ANY = 1.7, 2.0
 LONGEST_PAUSE = 1.0  # seconds; a longer silence is not speech
 LONG_WORD = 3.0  # seconds; in scripts without spaces, a whole sentence is one "word"
 OVERHANG = 0.42  # seconds that a gesture may outlast its phrase
@@ -45,7 +45,8 @@ class Conductor:
         self._text, self._hmms, self._scorer = text, model.hmms, scorer
         self._act = None if options.act is None else parse_act(options.act)
         self._explain = options.explain
-        self._rhythm = Rhythm(manner.per_minute, options.rate, scorer.calibration)
+        per_minute = (manner.nods or scorer.calibration).per_minute
+        self._rhythm = Rhythm(per_minute, options.rate, scorer.calibration)
         self._shaper = Shaper(model.durations, manner.nods, options.gain)
         self._reading: _Reading | None = None
         self._word_count = 0

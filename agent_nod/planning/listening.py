@@ -6,6 +6,7 @@ from typing import Any
 from agent_nod.planning.intake import STEP_WORDS, characters_in, check_length
 from agent_nod.planning.manner import Manner
 from agent_nod.planning.shaping import Shaper, variation
+from agent_nod.planning.style import DEFAULT_NODS
 from agent_nod.scoring.model import Durations
 from agent_nod.text.lexicon import Lexicon
 from agent_nod_bridge import Plan, TimedWord, Word
@@ -28,7 +29,9 @@ class Listener:
     ) -> None:
         self._lexicon = lexicon
         self._shaper = Shaper(durations, manner.nods, options.gain)
-        self._rate = options.rate * manner.per_minute / Manner().per_minute
+        self._rate = (
+            options.rate * (manner.nods or DEFAULT_NODS).per_minute / DEFAULT_NODS.per_minute
+        )
         self.now = 0.0
         self.size = 0  # it holds no text
         self._characters = self._count = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from agent_nod.planning.style import DEFAULT_NODS, Nods, load_style
+from agent_nod.planning.style import Nods, load_style
 from agent_nod.planning.sway import Waves, sway_waves
 from agent_nod.text.analysis import SHIPPED
 from agent_nod_bridge import InputError
@@ -18,12 +18,8 @@ class Manner(NamedTuple):
     pitch: Waves = ()
     yaw: Waves = ()
 
-    @property
-    def per_minute(self) -> float:
-        return (self.nods or DEFAULT_NODS).per_minute
-
     def sway(self, seed: int, gain: float) -> Sway | None:
-        if not gain or not (self.pitch or self.yaw):
+        if not (self.pitch or self.yaw):
             return None
         if gain == 1:
             return Sway(seed, self.pitch, self.yaw)

@@ -20,6 +20,9 @@ CLOSEST_STROKES = 0.55  # seconds, at any rate
 AFTER_REFUSAL = 3.0  # seconds in which a mere beat could be read as taking a refusal back
 USUAL_PAUSE = 0.4  # seconds before a phrase; the first gets it too, as if it followed another
 USUAL_PACE_SECONDS = 3.0  # how much real speech it takes to outweigh the estimated pace
+FEWEST_WORDS = 3  # in a phrase that has a word to single out
+YES_COST = 0.5  # at the full price, a reply that opens with "Yes," would then be still for long
+LONGEST_WORD = 1400  # milliseconds; an address or a long number has no one stress
 MOST_CREDIT, MOST_DEBT = 1.0, -1.5
 AGREEING_EAGERNESS, MARKED_EAGERNESS = 1.5, 2.2
 
@@ -74,7 +77,7 @@ class Rhythm:
         beats = []
         if stance.yes is not None and not self._answered:
             beats.append(Beat(phrase.stroke(stance.yes), stance.yes, "agree"))
-            self.credit -= 1
+            self.credit -= YES_COST
         if stance.refusal is not None:
             self._last_refusal = phrase.stroke(stance.refusal)
             insort(beats, Beat(self._last_refusal, stance.refusal, "negate"))
@@ -103,14 +106,18 @@ class Rhythm:
         for word in _best_of_marked_runs(phrase, scores):
             offer(word, MARKED_EAGERNESS, CLOSEST_STROKES, meant=True)
         for word in sorted(stance.agreeing):
-            if scores[word] >= self._calibration.threshold:
+            answering = word == 0 and phrase.lexemes[0].mark  # "Okay, ..."
+            if answering or scores[word] >= self._calibration.threshold:
                 offer(word, AGREEING_EAGERNESS * min(self._rate, 1), CLOSEST_STROKES)
+        if len(scores) < FEWEST_WORDS:
+            return
         spacing = max(CLOSEST_STROKES, SPACING * self.interval)
         for word in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
             eagerness = max(self._calibration.rank(scores[word]), probability(scores[word]))
             if self.credit + eagerness < 1:
                 break
-            offer(word, eagerness, spacing)
+            if phrase.lexemes[word].milliseconds < LONGEST_WORD:
+                offer(word, eagerness, spacing)
 
 
 def _best_of_marked_runs(phrase: Phrase, scores: Sequence[float]) -> list[int]:

@@ -28,6 +28,7 @@ class Linear(Struct):
 
 
 class Calibration(Struct):
+    per_minute: Annotated[float, Meta(gt=0, le=120)]  # nods in a long turn, with no style
     threshold: Weight  # the logit above which a nod raised F1 in training
     quantiles: Annotated[list[Weight], Meta(min_length=1)]  # of each sentence's best logit
 

@@ -19,7 +19,8 @@ from agent_nod_bridge import InputError, messages
 
 log = logging.getLogger(__name__)
 
-SLICE_SECONDS = 0.0004  # of one agent's work, before the next request is looked at
+# Seconds of one agent's work before the next request is looked at. The first fits a sentence.
+FIRST_SLICE, LATER_SLICE = 0.001, 0.0003
 IDLE_MILLISECONDS = 200
 
 # Plain integers: pyzmq's enums cost a microsecond each time they are used.
@@ -94,13 +95,13 @@ class Server:
                 route, request.agent, request.id, self._protocol.handle(request), len(data), arrived
             )
             self._backlog.check_room(job)
-            if job.agent in self._backlog.queues or not self._advance(job, arrived + SLICE_SECONDS):
+            if job.agent in self._backlog.queues or not self._advance(job, arrived + FIRST_SLICE):
                 self._backlog.add(job)
         except InputError as error:
             self._reply(route, messages.refusal(data, error.code, str(error)), arrived)
 
     def _resume(self) -> None:
-        deadline = perf_counter() + SLICE_SECONDS
+        deadline = perf_counter() + LATER_SLICE
         jobs = self._backlog.next_queue()
         while jobs and self._advance(jobs[0], deadline):
             self._backlog.remove_first(jobs[0].agent)

@@ -1,5 +1,6 @@
 """What can be known about a written word before seeing its neighbours."""
 
+import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -61,6 +62,7 @@ class Lexicon:
         # spaCy would compute twenty attributes for each new token.
         self._vocab.lex_attr_getters = {NORM: self._vocab.lex_attr_getters[NORM]}
         self._special = {rule.lower() for rule in self._tokenizer.rules}
+        self._lock = threading.Lock()  # two threads must not share a memory zone
         self._recent: dict[str, Lexeme] = {}
 
     def look_up(self, word: str) -> Lexeme:
@@ -113,7 +115,7 @@ class Lexicon:
         if not core or (core.isalpha() and lower not in self._special):
             return _EXPANSIONS.get(lower, lower), core  # spaCy would leave it whole
         # The zone keeps spaCy's vocabulary from growing with every new word that a server meets.
-        with self._vocab.memory_zone():
+        with self._lock, self._vocab.memory_zone():
             # spaCy splits "don't" but not "DON'T".
             tokens = self._tokenizer(lower if len(core) > 2 and core.isupper() else core)
             norms = [_EXPANSIONS.get(token.norm_, token.norm_) for token in tokens]

@@ -79,6 +79,7 @@ _HARMLESS = re.compile(
             rf"(?<! but)(?<! but i)(?<! but we) {_NEGATION}",
             rf"{_START}(?:(?:what|why|how|where) )?{_AUXILIARY} (?:not )?{_PRONOUN}[^,.!?]*(?=\?)",
             rf"{_START}(?:is|are|do|does|will|would) not (?:you|we|it|they)\b",
+            r"\bnot (?:all|every) (?!right)\w",  # which grants that some are
             rf"\b(?:or|yes and) (?:a )?{_NEGATION}|, no(?= \?)",
             r"\b"
             + _any(
@@ -136,14 +137,14 @@ _NEGATED = re.compile(rf"\b(?:\w+ ){{0,3}}?(?P<word>{_NEGATION})(?: \w+){{0,8}}"
 
 _YES_WORD = _any("yes yeah yea yep yup aye")
 _YES_PHRASE = _any(
-    """sure(?:+thing)? for+sure of+course absolutely certainly definitely exactly indeed correct
-    agreed precisely totally gladly affirmative you+bet by+all+means uh_huh"""
+    """sure(?:+thing)? absolutely certainly definitely exactly indeed correct agreed precisely
+    totally gladly affirmative uh_huh (?<=of+)course (?<=you+)bet (?<=by+all+)means"""
 )
 _YES = re.compile(
     "|".join(
         [
             rf"{_START}(?:(?:okay|right) )?(?P<word>{_YES_WORD})(?! \?| or\b| and no\b)",
-            rf"{_START}(?:most )?(?P<phrase>{_YES_PHRASE})"
+            rf"{_START}(?:most |for |of |you |by all )?(?P<phrase>{_YES_PHRASE})"
             rf"(?={_END}| {_ADDRESS}| {_YES_WORD}| (?:i|we|you) (?:can|will|do|may)\b)",
             rf"{_START}(?:the answer is|that is a|i would say) (?P<answer>yes){_END}",
             rf"{_START}(?:i|we) (?:{_ADVERB} |do |would )*(?P<verb>agree|concur)\b(?![^,.!]*\?)",

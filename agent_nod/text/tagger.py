@@ -1,5 +1,6 @@
 """Parts of speech and phrase starts, from our own network or any spaCy pipeline."""
 
+import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -44,6 +45,7 @@ class NetworkTagger:
 
 class SpacyTagger:
     def __init__(self, name: str) -> None:
+        self._lock = threading.Lock()  # two threads must not share a memory zone
         try:
             self.nlp = spacy.load(name, exclude=["ner", "lemmatizer"])
         except (OSError, ValueError):
@@ -55,7 +57,7 @@ class SpacyTagger:
 
     def tag(self, phrase: Phrase) -> list[Tag]:
         words = [token.text for token in phrase.tokens]
-        with self.nlp.memory_zone():
+        with self._lock, self.nlp.memory_zone():
             return tags_of(self.nlp(" ".join(words)), words)
 
 

@@ -12,6 +12,8 @@ from agent_nod.arrays import IntArray
 from agent_nod.scoring.hmm import SYMBOL_COUNT, Hmm, HmmPair
 
 log = logging.getLogger(__name__)
+# On a small corpus it warns, at every iteration, of a degeneracy that the smoothing prevents.
+logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 STATE_COUNTS = (2, 4, 6, 8, 12)
 FOLDS = 10

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 
 from agent_nod.arrays import FloatArray
+from agent_nod.planning.style import DEFAULT_NODS
 from agent_nod.scoring.features import NAMES, NUMBERS, word_features
 from agent_nod.scoring.hmm import HmmPair, centred_trigrams
 from agent_nod.scoring.scorer import Calibration, Linear, Scorer
@@ -19,7 +20,8 @@ from agent_nod.training.examples import Example
 from agent_nod.training.hmms import Labels
 
 # Meetings cannot teach this: their nods are timed too loosely to tell a word from its neighbour.
-UNSTRESSED_WEIGHT = -0.8
+UNSTRESSED_WEIGHT = -0.5
+HMM_PER_MINUTE = 9.0  # the HMMs alone place beats poorly, so they are given fewer
 PENALTY = 10.0
 # A column's scale sets how freely its weight may grow under the one penalty.
 NAME_SCALE, SPEAKER_SCALE = 0.5, 3.0
@@ -58,7 +60,7 @@ def fit_hmm_scorer(table: WordTable) -> Scorer:
     """The paper's ratio alone, scaled to be a probability."""
     linear = _fit(table, table.known, table.hit, ["hmm"], speakers=False)
     linear.numbers["hmm"] = max(linear.numbers["hmm"], 0.01)  # it must not rank words backward
-    return _calibrate(table, linear, None)
+    return _calibrate(table, linear, None, HMM_PER_MINUTE)
 
 
 def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Scorer:
@@ -78,7 +80,7 @@ def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Score
         emphasis.numbers["unstressed"] = UNSTRESSED_WEIGHT
         _match_rate(table, rest, emphasis)
     agreement = _fit(table, agreeing, table.hit, learnt, speakers=speakers) if apart else None
-    return _calibrate(table, emphasis, agreement)
+    return _calibrate(table, emphasis, agreement, DEFAULT_NODS.per_minute)
 
 
 def _fit(
@@ -126,7 +128,9 @@ def _match_rate(table: WordTable, rows: Labels, linear: Linear) -> None:
     linear.bias = round(linear.bias + shift, 4)
 
 
-def _calibrate(table: WordTable, emphasis: Linear, agreement: Linear | None) -> Scorer:
+def _calibrate(
+    table: WordTable, emphasis: Linear, agreement: Linear | None, per_minute: float
+) -> Scorer:
     logits = table.logits(emphasis)
     if agreement:
         logits = np.where(table.agreeing, table.logits(agreement), logits)
@@ -139,4 +143,4 @@ def _calibrate(table: WordTable, emphasis: Linear, agreement: Linear | None) -> 
     ]
     peaks = [peak for peak in sentences if np.isfinite(peak)] or logits
     quantiles = np.quantile(peaks, np.linspace(0.02, 0.98, 49)).round(4).tolist()
-    return Scorer(emphasis, agreement, Calibration(round(threshold, 4), quantiles))
+    return Scorer(emphasis, agreement, Calibration(per_minute, round(threshold, 4), quantiles))

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from agent_nod_bridge.errors import InputError
 from agent_nod_bridge.plan import Plan
-from agent_nod_bridge.utterance import Label, Options, Seconds, TimedWord, Utterance
+from agent_nod_bridge.utterance import Label, Options, Seconds, TimedWord, Utterance, to_plain
 
 VERSION = 1
 DEFAULT_SERVER = "tcp://127.0.0.1:5870"
@@ -112,7 +112,7 @@ Request = Speak | Listen | Play | Cancel | Ping
 Reply = PlanMessage | Ok | Pong | Error
 Event = PlanMessage | PlayEvent | CancelEvent | Welcome
 
-encode = msgspec.msgpack.Encoder().encode
+encode = msgspec.msgpack.Encoder(enc_hook=to_plain).encode
 decode_reply = msgspec.msgpack.Decoder[Reply](Reply).decode
 decode_event = msgspec.msgpack.Decoder[Event](Event).decode
 _decode_request = msgspec.msgpack.Decoder[Request](Request).decode

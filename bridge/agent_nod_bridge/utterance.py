@@ -52,9 +52,15 @@ class Utterance(Options, kw_only=True):
     final: bool = True
 
 
+def to_plain(value: Any) -> Any:
+    """Speech engines' libraries hand out NumPy numbers, and records of their own."""
+    return value.tolist() if hasattr(value, "tolist") else vars(value)
+
+
 def validate(value: Any, kind: type[T]) -> T:
     """Build `kind` from plain values or objects, or raise an InputError that names the field."""
     try:
-        return msgspec.convert(value, kind, from_attributes=True)
-    except (msgspec.ValidationError, UnicodeError) as error:
+        plain = msgspec.to_builtins(value, builtin_types=[bytes], enc_hook=to_plain)
+        return msgspec.convert(plain, kind)
+    except (msgspec.ValidationError, TypeError, UnicodeError, RecursionError) as error:
         raise InputError(str(error)) from None

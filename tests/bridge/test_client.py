@@ -1,6 +1,8 @@
 import asyncio
 import threading
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from agent_nod.service.server import Server
@@ -20,6 +22,13 @@ def test_a_client_gets_the_planners_plan_or_the_servers_error(planner, server):
         with pytest.raises(ServiceError, match="rate") as raised:
             client.speak("Yes.", rate=5)
     assert raised.value.code == "bad_request"
+
+
+def test_numpy_times_and_engines_own_records_are_accepted(planner, server):
+    words = [SimpleNamespace(text="Yes.", start=np.float64(1), end=np.float32(1.5))]
+    with Client(server.endpoint) as client:
+        for plan in (client.plan(words=words), planner.plan(words=words)):
+            assert (plan.words[0].start, plan.words[0].end) == (1, 1.5)
 
 
 def test_a_request_may_start_before_the_server(planner, endpoints):

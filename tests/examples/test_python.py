@@ -13,7 +13,9 @@ def test_a_subscriber_in_another_process_gets_the_speakers_plan(server):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as subscriber:
         try:
             assert subscriber.stderr.readline().strip() == b"subscribed"
-            spoken = subprocess.check_output([sys.executable, ROOT / "examples/speak.py", server.endpoint])
+            spoken = subprocess.check_output(
+                [sys.executable, ROOT / "examples/speak.py", server.endpoint]
+            )
             assert b"kind='nod'" in spoken
             assert subscriber.stdout.read(len(spoken)) == spoken
         finally:

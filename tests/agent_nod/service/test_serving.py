@@ -62,8 +62,9 @@ def test_keys_admit_only_their_clients(planner, tmp_path):
         for keys in (None, theirs):
             with Subscriber(server.events_endpoint, keys=keys) as events:
                 assert events.receive(0.3) is None
-            with Client(server.endpoint, keys=keys, timeout=0.3) as client:
-                pytest.raises(ServiceTimeoutError, client.ping)
+            stranger = Client(server.endpoint, keys=keys, timeout=0.3)
+            with stranger, pytest.raises(ServiceTimeoutError):
+                stranger.ping()
 
 
 def test_keys_are_never_overwritten(cli, tmp_path):

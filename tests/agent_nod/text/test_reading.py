@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from agent_nod import NodPlanner
@@ -81,10 +83,15 @@ def test_emphasis_attracts_a_nod(planner, marked, index):
 
 def test_estimated_timing_is_a_speakers_pace_with_pauses(planner):
     words = planner.plan("We looked at three options, and the last one was best. Try it.").words
-    gaps = [round(b.start - a.end, 3) for a, b in zip(words, words[1:], strict=False)]
+    gaps = [round(b.start - a.end, 3) for a, b in pairwise(words)]
     assert [i for i, gap in enumerate(gaps) if gap] == [4, 10]
     assert gaps[10] > gaps[4]
     assert 140 < 60 * len(words) / words[-1].end < 210
+
+
+def test_an_address_draws_no_nod(planner):
+    plan = planner.plan("It is at https://example.com/plants/ferns for you.", rate=4)
+    assert 3 not in [gesture.word for gesture in plan.gestures]
 
 
 def test_a_number_takes_as_long_as_its_name(planner):

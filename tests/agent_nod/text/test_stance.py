@@ -96,6 +96,7 @@ No wonder you liked it.
 There's no need to apologise.
 There is no extra charge.
 No rush.
+It seems that not all plants flower.
 No pun intended.
 I couldn't have said it better.
 That was no small feat.
@@ -151,6 +152,9 @@ Absolutely!
 Certainly, sir.
 Oh yes, very much so.
 Exactly.
+For sure.
+You bet!
+By all means.
 That's right.
 You're absolutely right.
 I agree.
@@ -183,6 +187,10 @@ class TestPolarity:
     def test_a_clear_yes_nods_at_any_rate(self, planner, scorer, text):
         gestures = planner.plan(text, scorer=scorer, rate=0.05).gestures
         assert [(g.kind, g.function) for g in gestures] == [("nod", "agree")]
+
+
+def test_the_nod_falls_on_the_word_that_carries_the_yes(planner):
+    assert planner.plan("Of course.").gestures[0].word == 1
 
 
 def test_each_answer_keeps_its_own_gesture(planner):

@@ -15,7 +15,8 @@ LAYOUTS = {
     "gestures\t\t00:00:01.100\t1.1\t00:00:01.700\t1.7\t00:00:00.600\t0.6\tsmall nod\n",
     "ELAN in milliseconds": "words\t\t1000\t1500\tYes,\nwords\t\t1500\t2000\tsure\n"
     "nods\t\t1100\t1700\t\n",
-    "ELAN in two formats": "words\t\t1.0\t1000\t1.5\t1500\tYes,\nwords\t\t1.5\t1500\t2.0\t2000\tsure\n"
+    "ELAN in two formats": "words\t\t1.0\t1000\t1.5\t1500\tYes,\n"
+    "words\t\t1.5\t1500\t2.0\t2000\tsure\n"
     "head\t\t1.1\t1100\t1.7\t1700\tnod\n",
     "ELAN by column": "Begin Time - ss.msec,End Time - ss.msec,Duration - ss.msec,words,head\n"
     '1,2,1,"Yes, sure",\n1.1,1.7,0.6,,nod\n',
