@@ -46,7 +46,7 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 # What a style with too little footage leans on: about how the planner moves with no style.
-DEFAULT_NODS = Nods(per_minute=12.0, amplitude=5.0, frequency=2.8, repeats=1.2)
+DEFAULT_NODS = Nods(per_minute=11.0, amplitude=5.0, frequency=2.8, repeats=1.2)
 
 
 def load_style(path: Path) -> Style:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy import sparse
@@ -27,7 +27,7 @@ PENALTY = 10.0
 NAME_SCALE, SPEAKER_SCALE = 0.5, 3.0
 RAREST_NAME = 20  # occurrences
 FEWEST_OF_A_CLASS = 20
-SHORTEST_SENTENCE = 5  # words, to count toward the quantiles
+SHORTEST_SENTENCE = 5  # words
 
 
 class WordTable:
@@ -50,10 +50,19 @@ class WordTable:
         self.negative = np.array([word in e.analysis.stance.negative for e, word in rows])
         self.known = np.array([e.turn.recording.has_forms for e, _ in rows])  # whether `hit` is
         self.recordings = [e.turn.recording.name for e, _ in rows]
-        self.bounds = np.cumsum([0, *(len(example.hit) for example in examples)]).tolist()
+        spans = pairwise(accumulate((len(example.hit) for example in examples), initial=0))
+        self.fluent_sentences = [
+            slice(*span) for span, e in zip(spans, examples, strict=True) if _is_fluent(e)
+        ]
 
     def logits(self, linear: Linear) -> FloatArray:
         return np.array(linear.logits(self.numbers, self.names))
+
+
+def _is_fluent(example: Example) -> bool:
+    """Whether it is like an agent's sentence: not a fragment, and with no "um"."""
+    tags = example.analysis.tags
+    return len(tags) >= SHORTEST_SENTENCE and all(tag.pos != "INTJ" for tag in tags)
 
 
 def fit_hmm_scorer(table: WordTable) -> Scorer:
@@ -138,9 +147,7 @@ def _calibrate(
     best_f1 = np.max(2 * precision * recall / np.maximum(precision + recall, 1e-9))
     threshold = float(logit(best_f1 / 2))  # a nod raises F1 if its chance is above half of F1
     open_to_beats = np.where(table.agreeing | table.negative, -np.inf, logits)
-    sentences = [
-        open_to_beats[a:b].max() for a, b in pairwise(table.bounds) if b - a >= SHORTEST_SENTENCE
-    ]
+    sentences = [open_to_beats[words].max() for words in table.fluent_sentences]
     peaks = [peak for peak in sentences if np.isfinite(peak)] or logits
     quantiles = np.quantile(peaks, np.linspace(0.02, 0.98, 49)).round(4).tolist()
     return Scorer(emphasis, agreement, Calibration(per_minute, round(threshold, 4), quantiles))

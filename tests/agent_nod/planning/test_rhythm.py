@@ -38,7 +38,7 @@ def longest_still(plan):
     return max(b - a for a, b in pairwise(edges))
 
 
-@pytest.mark.parametrize(("scorer", "usual"), [("default", 12), ("hmm", 9)])
+@pytest.mark.parametrize(("scorer", "usual"), [("default", 11), ("hmm", 9)])
 def test_the_rate_holds_whole_or_a_sentence_at_a_time(planner, scorer, usual):
     assert nods_a_minute(planner.plan(REPLY, scorer=scorer)) == pytest.approx(usual, rel=0.15)
     assert 6 < nods_a_minute(*(planner.plan(each, scorer=scorer) for each in SENTENCES)) < 16

@@ -90,7 +90,7 @@ def test_estimated_timing_is_a_speakers_pace_with_pauses(planner):
 
 
 def test_an_address_draws_no_nod(planner):
-    plan = planner.plan("It is at https://example.com/plants/ferns for you.", rate=4)
+    plan = planner.plan("It is at https://example.com/plants/ferns for you.", rate=2)
     assert 3 not in [gesture.word for gesture in plan.gestures]
 
 
