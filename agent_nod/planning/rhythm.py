@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from agent_nod.planning.shaping import variation
 from agent_nod.scoring.scorer import Calibration, probability
 from agent_nod.text.stance import Stance
 from agent_nod.text.tokens import Phrase
@@ -113,11 +114,17 @@ class Rhythm:
             return
         spacing = max(CLOSEST_STROKES, SPACING * self.interval)
         for word in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
-            eagerness = max(self._calibration.rank(scores[word]), probability(scores[word]))
+            eagerness = max(self._rank(phrase, scores[word]), probability(scores[word]))
             if self.credit + eagerness < 1:
                 break
             if phrase.lexemes[word].milliseconds < LONGEST_WORD:
                 offer(word, eagerness, spacing)
+
+    def _rank(self, phrase: Phrase, score: float) -> float:
+        """Spread evenly from 0 to 1 over sentences, so that a lone one nods in proportion too."""
+        if self._calibration.quantiles:
+            return self._calibration.rank(score)
+        return variation(phrase.lexemes[-1].norm, round(1000 * phrase.ends[-1]))
 
 
 def _best_of_marked_runs(phrase: Phrase, scores: Sequence[float]) -> list[int]:

@@ -30,7 +30,8 @@ class Linear(Struct):
 class Calibration(Struct):
     per_minute: Annotated[float, Meta(gt=0, le=120)]  # nods in a long turn, with no style
     threshold: Weight  # the logit above which a nod raised F1 in training
-    quantiles: Annotated[list[Weight], Meta(min_length=1)]  # of each sentence's best logit
+    # Of each sentence's best logit; none if the scores cannot rank one sentence against another.
+    quantiles: list[Weight]
 
     def rank(self, logit: float) -> float:
         """The share of sentences whose best word scores lower."""

@@ -69,7 +69,9 @@ def fit_hmm_scorer(table: WordTable) -> Scorer:
     """The paper's ratio alone, scaled to be a probability."""
     linear = _fit(table, table.known, table.hit, ["hmm"], speakers=False)
     linear.numbers["hmm"] = max(linear.numbers["hmm"], 0.01)  # it must not rank words backward
-    return _calibrate(table, linear, None, HMM_PER_MINUTE)
+    scorer = _calibrate(table, linear, None, HMM_PER_MINUTE)
+    scorer.calibration.quantiles = []  # by the ratio, nearly all written prose would rank last
+    return scorer
 
 
 def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Scorer:

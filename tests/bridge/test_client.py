@@ -54,6 +54,15 @@ def test_clients_survive_a_restart_and_resend_nothing(planner, endpoints):
     assert len(runs) == 2
 
 
+def test_another_subscribers_welcome_is_not_taken_for_a_restart(server):
+    with Subscriber(server.events_endpoint) as first, Client(server.endpoint) as client:
+        assert first.receive(20).run
+        with Subscriber(server.events_endpoint) as second:
+            assert second.receive(20).run
+        client.speak("Yes.", id="u")
+        assert first.receive(20).id == "u"
+
+
 def test_the_async_client_keeps_the_order_of_its_calls(server):
     async def speak():
         async with AsyncClient(server.endpoint, agent="ada") as client:

@@ -57,8 +57,8 @@ def test_each_trap_is_handled_and_reported(release, zipped):
         "left out 1 dialog acts with no type",
         "left out 1 head files that never give a form, but for their emphasis signals",
         "left out 1 speakers with no head file",
-        "left out 6 turns not wholly observed",
         "left out 4 words with no time",
+        "left out 6 turns not wholly observed",
     ]
 
 

@@ -15,7 +15,8 @@ EXAMPLE = rigs.EXAMPLES / "talkinghead"
 LOOK = """async (time) => {
   const { Vector3 } = await import("three");
   head.setSlowdownRate(1e6); // or the body's idle sway would move them too
-  player.clock = () => player.speech.zero + time;
+  const { zero } = player.speech;
+  player.clock = () => zero + time;
   const frame = head.renderer.info.render.frame;
   while (head.renderer.info.render.frame < frame + 4) await new Promise(requestAnimationFrame);
   const [chin, crown] = [new Vector3(0, -0.03, 0.1), new Vector3(0, 0.2, 0)].map((point) =>
