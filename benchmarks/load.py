@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 import psutil
 import zmq
-from rig import SERVE, Running, assistant_turns, dealer, request, running, web_sentences
+from rig import BASELINES, SERVE, Running, assistant_turns, dealer, request, running, web_sentences
 
 AGENTS, PERIOD, SECONDS = 1000, 4.0, 24.0
 IN_FLIGHT = 32
@@ -28,7 +28,9 @@ def new_sentences() -> Iterator[str]:
         yield " ".join(draw.choice(texts)[:8] + draw.choice(texts)[-8:])
 
 
-def steady(server: Running, sentences: Iterator[str], *, beside_long: bool = False) -> None:
+def steady(
+    server: Running, sentences: Iterator[str], name: str, *, beside_long: bool = False
+) -> None:
     """Each agent speaks every PERIOD seconds. Requests leave on time, answered or not."""
     socket, draw = dealer(server), random.Random(1)
     phases = [draw.uniform(0, PERIOD) for _ in range(AGENTS)]
@@ -58,7 +60,8 @@ def steady(server: Running, sentences: Iterator[str], *, beside_long: bool = Fal
     median, p99 = 1000 * np.percentile(waits, [50, 99])
     also = ", and one sends 100,000 characters every 2 s" if beside_long else ""
     print(
-        f"{AGENTS} agents speak every {PERIOD:g} s{also}: median {median:.2f} ms, p99 {p99:.2f} ms"
+        f"{name}, {AGENTS} agents speak every {PERIOD:g} s{also}:"
+        f" median {median:.2f} ms, p99 {p99:.2f} ms"
     )
 
 
@@ -113,8 +116,10 @@ def main(soak_requests: str = "1000000") -> None:
     sentences = new_sentences()
     with running(*SERVE) as server:
         print(f"ready in {server.seconds_to_start:.2f} s")
-        steady(server, sentences)
-        steady(server, sentences, beside_long=True)
+        with running(BASELINES, "echo") as echo:
+            steady(echo, sentences, "bare echo")
+        steady(server, sentences, "agent-nod")
+        steady(server, sentences, "agent-nod", beside_long=True)
         most(server, sentences)
         soak(server, sentences, int(soak_requests))
 

@@ -14,6 +14,7 @@ import msgspec
 import zmq
 
 ANY_PORT = "tcp://127.0.0.1:*"
+BASELINES = str(Path(__file__).with_name("baselines.py"))
 SERVE = ["-m", "agent_nod", "serve", "--bind", ANY_PORT, "--publish", ANY_PORT]
 
 

@@ -1,15 +1,23 @@
 """Round trips for 12 to 20 word sentences, each sent once: `round_trip.py [SPACY_MODEL]`."""
 
+import random
 import sys
 from collections import defaultdict
 from contextlib import ExitStack
-from pathlib import Path
 
 import numpy as np
-from rig import SERVE, assistant_turns, dealer, request, round_trip, running, web_sentences
+from rig import (
+    BASELINES,
+    SERVE,
+    assistant_turns,
+    dealer,
+    request,
+    round_trip,
+    running,
+    web_sentences,
+)
 
-BASELINES = str(Path(__file__).with_name("baselines.py"))
-TURN = 25  # sentences that each server gets before the next has its turn
+TURN = 25  # sentences that each server gets before the next, in random order
 
 
 def main(spacy_model: str = "en_core_web_sm") -> None:
@@ -24,13 +32,13 @@ def main(spacy_model: str = "en_core_web_sm") -> None:
         ("web text", web_sentences(12, 20)),
         ("assistant turns", turns[:1500]),
     ):
-        times = defaultdict(list)
+        times, draw = defaultdict(list), random.Random(0)
         with ExitStack() as stack:
             started = {name: stack.enter_context(running(*how)) for name, how in servers.items()}
             sockets = {name: dealer(server) for name, server in started.items()}
             for first in range(0, len(sentences), TURN):
                 messages = [request(text=text) for text in sentences[first : first + TURN]]
-                for name, socket in sockets.items():
+                for name, socket in draw.sample(list(sockets.items()), len(sockets)):
                     times[name] += [round_trip(socket, message) for message in messages]
         print(f"{title}, {len(sentences)} sentences, on new servers")
         plain, echo = np.median(times["plain build"]), np.median(times["bare echo"])

@@ -15,7 +15,7 @@ MAX_HELD = 4_000_000  # characters, over all open streams
 MAX_HELD_PER_AGENT = 1_500_000
 IDLE_SECONDS = 120.0
 CANCELLED_SECONDS = 60.0
-REMEMBERED = 30_000  # ids that were cancelled or finished, and agents' counters
+REMEMBERED = 20_000  # ids that were cancelled or finished, and agents' counters
 
 K = TypeVar("K")
 V = TypeVar("V")

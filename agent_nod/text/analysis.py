@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from agent_nod.files import read_text
 from agent_nod.text.acts import predict_act
-from agent_nod.text.lexicon import Lexeme, Lexicon
-from agent_nod.text.network import Features, Network, WindowNetwork
+from agent_nod.text.lexicon import Features, Lexeme, Lexicon
+from agent_nod.text.network import Network, WindowNetwork
 from agent_nod.text.stance import Stance, read_stance
 from agent_nod.text.tagger import NetworkTagger, SpacyTagger, Tag, Tagger
 from agent_nod.text.tokens import Phrase
@@ -61,7 +61,7 @@ class TextModels:
 
 
 def prominence_features(lexemes: Sequence[Lexeme], tags: Sequence[Tag]) -> list[Features]:
-    return [(tag.pos, *lexeme.features) for tag, lexeme in zip(tags, lexemes, strict=True)]
+    return [f"{tag.pos}\t{lexeme.features}" for tag, lexeme in zip(tags, lexemes, strict=True)]
 
 
 def load_lexicon(key_words: Path | None = None) -> Lexicon:

@@ -40,6 +40,11 @@ _SPOKEN_SIGNS = frozenset("&+=<>%@×")
 _EXPANSIONS = {"'s": "is", "'d": "would", "n't": "not", "ok": "okay"}
 
 
+# What the text models see of a word, the most telling first, with tabs between. One string is
+# quicker to look up than ten, and a quarter of the size.
+Features = str
+
+
 class Lexeme(Struct, frozen=True, gc=False):
     norm: str  # lower case, contractions spelt out: "can not". Empty if there is nothing to say.
     letters: str  # its letters and digits in lower case, to match it with an engine's word
@@ -49,7 +54,7 @@ class Lexeme(Struct, frozen=True, gc=False):
     key: bool  # one of the paper's key lexical entities
     milliseconds: int  # a guess at how long it takes to say
     stress: float  # the middle of its stressed syllable, as a share of its duration
-    features: tuple[str, ...]  # what the text models see, the most telling first
+    features: Features
 
 
 class Lexicon:
@@ -81,7 +86,10 @@ class Lexicon:
         before, core, after = ("", word, "") if word.isalnum() else _split_punctuation(word)
         lower = core.lower()
         mark, closes = self._punctuation(core, after)
-        norm, first = self._tokenize(core, lower)
+        if not core or (core.isalpha() and lower not in self._special):
+            norm, first = _EXPANSIONS.get(lower, lower), core  # spaCy would leave it whole
+        else:
+            norm, first = self._tokenize(core, lower)
         syllables = count_syllables(before[-1:] + core + "%" * after.startswith("%"))
         letters = min(len(core), 4 * syllables)
         seconds = 0.04 + 0.07 * syllables + 0.035 * letters + 0.1 * bool(mark)
@@ -97,23 +105,15 @@ class Lexicon:
             milliseconds=round(1000 * seconds) if core else 0,
             stress=min((stressed + 0.6) / (syllables + 0.1), 0.9),
             features=(
-                f"word={norm}",
-                f"mark={mark}",
-                f"shape={word_shape(first)}{'#' * number}",
-                f"suffix3={lower[-3:]}",
-                f"suffix2={lower[-2:]}",
-                f"suffix1={lower[-1:]}",
-                f"suffix4={lower[-4:]}",
-                f"prefix={lower[:3]}",
-                f"before={before[-1:]}",
-                f"length={min(len(core), 12)},{min(round(syllables), 4)}",
+                f"word={norm}\tmark={mark}\tshape={word_shape(first)}{'#' * number}"
+                f"\tsuffix3={lower[-3:]}\tsuffix2={lower[-2:]}\tsuffix1={lower[-1:]}"
+                f"\tsuffix4={lower[-4:]}\tprefix={lower[:3]}\tbefore={before[-1:]}"
+                f"\tlength={min(len(core), 12)},{min(round(syllables), 4)}"
             ),
         )
 
     def _tokenize(self, core: str, lower: str) -> tuple[str, str]:
         """Return a word's norm and its first token."""
-        if not core or (core.isalpha() and lower not in self._special):
-            return _EXPANSIONS.get(lower, lower), core  # spaCy would leave it whole
         # The zone keeps spaCy's vocabulary from growing with every new word that a server meets.
         with self._lock, self._vocab.memory_zone():
             # spaCy splits "don't" but not "DON'T".

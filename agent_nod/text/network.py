@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from agent_nod.arrays import FloatArray, load_arrays, save_arrays
-from agent_nod.text.lexicon import CACHED_WORDS
+from agent_nod.text.lexicon import CACHED_WORDS, Features
 
 REACH = 2  # a word's window holds this many neighbours on either side
 WINDOW = 2 * REACH + 1
 
-Features = tuple[str, ...]  # of one word, the most telling first
-EDGE: Features = ("edge",)  # stands beyond either end of a phrase
+EDGE: Features = "edge"  # stands beyond either end of a phrase
 
 
 @dataclass
@@ -30,6 +29,8 @@ class Network:
         expected = (len(self.features), len(self.bias)), (len(self.bias), len(self.labels))
         if (self.embedding.shape, self.output.shape) != expected:
             raise ValueError("its arrays do not fit together")
+        # max(x + bias, 0) is max(x, -bias) + bias, and that second bias can move to the output.
+        self._floor, self._offset = -self.bias, self.bias @ self.output + self.output_bias
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -43,7 +44,8 @@ class Network:
 
     def scores(self, embedded: FloatArray) -> FloatArray:
         """Map (..., hidden) sums of embeddings to (..., labels) logits."""
-        logits: FloatArray = np.maximum(embedded + self.bias, 0).dot(self.output) + self.output_bias
+        logits: FloatArray = np.maximum(embedded, self._floor).dot(self.output)
+        logits += self._offset
         return logits
 
     def save(self, path: Path) -> None:
@@ -78,7 +80,7 @@ class Network:
 def window_features(features: Features, slot: int) -> list[str]:
     """Name what a word's features tell a window in which it stands at `slot`, 0 to WINDOW - 1."""
     distance = abs(slot - REACH)
-    told = features if distance == 0 else features[: 5 if distance == 1 else 3]
+    told = features.split("\t")[: (None, 5, 3)[distance]]
     return [f"{slot}{feature}" for feature in told]
 
 
@@ -120,6 +122,6 @@ class WindowNetwork:
 
     def _compute_shares(self, features: Features) -> bytes:
         """A (WINDOW, hidden) array, as bytes, which join several times faster than arrays."""
-        known = [number for number in map(self._numbers.get, features) if number is not None]
+        known = [n for n in map(self._numbers.get, features.split("\t")) if n is not None]
         shares: FloatArray = np.add.reduce(self._embedding.take(self._rows.take(known, 0), 0))
         return shares.tobytes()

@@ -33,6 +33,11 @@ def _any(words: str) -> str:
     return "(?:" + "|".join(words.split()).replace("+", " ") + r")\b"
 
 
+def _either(*patterns: str) -> re.Pattern[str]:
+    """Try the patterns in order, where a word or a mark begins."""
+    return re.compile(rf"(?<!\S)(?:{'|'.join(patterns)})")
+
+
 _ADVERB = (
     r"(?:\w+ly\b|" + _any("just quite so too very even ever still also rather much most") + ")"
 )
@@ -60,77 +65,69 @@ _UNWELCOME_ACT = _any(
 )
 _BETWEEN = rf"(?:(?:{_ADVERB}|{_any('you be to need have go half that at+all')}) ){{0,3}}"
 _QUALIFIER = rf"(?:{_any('extra additional further real such major big hidden more')} ){{0,2}}"
-_HARMLESS = re.compile(
-    "|".join(
-        [
-            rf"\b(?:no|{_NOT} {_BETWEEN}(?:an?|any|the)) {_QUALIFIER}{_UNWELCOME_THING}",
-            rf"\b(?:{_NOT}|nothing) {_BETWEEN}{_UNWELCOME_ACT}",
-            # So does denying that anything could be better: "I couldn't agree more."
-            rf"\b(?:could|can) {_NOT} (?:have )?{_any('agree ask love like said put')} "
-            r"(?:\w+ ){0,3}(?:more|better)\b",
-            rf"\b(?:could|can) {_NOT} {_any('thank recommend praise stress emphasi[sz]e get')} "
-            r"(?:\w+ ){0,3}enough\b",
-            rf"\b(?:could|can) {_NOT} be (?:more|better|\w+ier)\b",
-            r"\b(?:never been|nothing|no) (?:better|\w+ier)\b|\bno \w+ like\b|\bnothing like\b",
-            rf"\bcan not wait(?= to\b| for\b| until\b|{_END})",
-            r"\b(?:not see |no reason )?why (?:\w+ )?not\b|\bnot see an? (?:problem|reason)\b",
-            # A condition or a question asserts nothing.
-            rf"\b{_any('if unless whether in+case when whenever as+long+as')}[^,.!?-]{{0,60}}?"
-            rf"(?<! but)(?<! but i)(?<! but we) {_NEGATION}",
-            rf"{_START}(?:(?:what|why|how|where) )?{_AUXILIARY} (?:not )?{_PRONOUN}[^,.!?]*(?=\?)",
-            rf"{_START}(?:is|are|do|does|will|would) not (?:you|we|it|they)\b",
-            r"\bnot (?:all|every) (?!right)\w",  # which grants that some are
-            rf"\b(?:or|yes and) (?:a )?{_NEGATION}|, no(?= \?)",
-            r"\b"
-            + _any(
-                """not+only not+just not+least not+to+mention no+(?:less|fewer|sooner|later)
+_HARMLESS = _either(
+    rf"\b(?:no|{_NOT} {_BETWEEN}(?:an?|any|the)) {_QUALIFIER}{_UNWELCOME_THING}",
+    rf"\b(?:{_NOT}|nothing) {_BETWEEN}{_UNWELCOME_ACT}",
+    # So does denying that anything could be better: "I couldn't agree more."
+    rf"\b(?:could|can) {_NOT} (?:have )?{_any('agree ask love like said put')} "
+    r"(?:\w+ ){0,3}(?:more|better)\b",
+    rf"\b(?:could|can) {_NOT} {_any('thank recommend praise stress emphasi[sz]e get')} "
+    r"(?:\w+ ){0,3}enough\b",
+    rf"\b(?:could|can) {_NOT} be (?:more|better|\w+ier)\b",
+    r"\b(?:never been|nothing|no) (?:better|\w+ier)\b|\bno \w+ like\b|\bnothing like\b",
+    rf"\bcan not wait(?= to\b| for\b| until\b|{_END})",
+    r"\b(?:not see |no reason )?why (?:\w+ )?not\b|\bnot see an? (?:problem|reason)\b",
+    # A condition or a question asserts nothing.
+    rf"\b{_any('if unless whether in+case when whenever as+long+as')}[^,.!?-]{{0,60}}?"
+    rf"(?<! but)(?<! but i)(?<! but we) {_NEGATION}",
+    rf"{_START}(?:(?:what|why|how|where) )?{_AUXILIARY} (?:not )?{_PRONOUN}[^,.!?]*(?=\?)",
+    rf"{_START}(?:is|are|do|does|will|would) not (?:you|we|it|they)\b",
+    r"\bnot (?:all|every) (?!right)\w",  # which grants that some are
+    rf"\b(?:or|yes and) (?:a )?{_NEGATION}|, no(?= \?)",
+    r"\b"
+    + _any(
+        """not+only not+just not+least not+to+mention no+(?:less|fewer|sooner|later)
                 no+more+than in+no+time no+end second+to+none bar+none none+other nothing+but
                 nothing+short like+no+other never+too+late than+never no+for+an+answer oh+no
                 look+no+further say+no+more not+at+all+bad you+never+know"""
-            ),
-        ]
-    )
+    ),
 )
 
 _VERDICT = _any(
     """possible available allowed permitted able right correct true acceptable supported offered
     valid work happen happening going+to option an+option the+case a+chance on+(?:the|our)+menu"""
 )
-_REFUSAL = re.compile(
-    "|".join(
-        [
-            # The word "no" as an answer.
-            rf"\b(?P<answer>nope|nah|uh_uh|nuh_uh|mm_mm|no(?= [,.!-]|$| (?:{_PRONOUN}|{_ADDRESS}"
-            rf"|{_FILLER}|{_any('no not chance can+do deal dice sorry the')}"
-            rf"|way(?:{_END}| {_PRONOUN}| in\b| am\b))))\b",
-            r"\b(?:by|under|on|in) (?P<means>no) (?:means|circumstances?|account|way)\b",
-            # Or as a ban: "No refunds.", "Absolutely no sugar."
-            rf"{_START}(?:{_ADVERB} (?P<firm>no) |(?P<ban>no) \w+(?:s|ing){_END})",
-            # A clause that is little but its negation: "Absolutely not.", "Not today."
-            rf"\b(?P<bare>{_NOT}){_END}|{_START}(?:{_ADVERB} |of course )*(?P<first>{_NOT})",
-            # The speaker, the listener or the matter at hand is the subject.
-            rf"\b(?:i|we|you|it|that|this|there|those|these|let us) (?:(?!who|which)\w+ ){{0,4}}?"
-            rf"(?P<said>{_NOT}|no(?! one)|nothing|none)\b",
-            r"\b(?:can|will) (?P<unable>not)\b",
-            rf"{_START}(?:please |{_ADVERB} )*{_AUXILIARY} (?P<subjectless>not)\b",
-            rf"\b(?P<verdict>{_NOT}|no longer|none|neither) (?:\w+ ){{0,4}}?{_VERDICT}",
-            # Or it negates the main verb of a sentence that has hardly begun.
-            rf"^(?:(?!that |who |which )\w+ ){{1,6}}{_AUXILIARY} (?P<main>{_NOT}|no longer)",
-            r"^(?P<nothing>nothing) doing\b",
-            # A refusal needs no negation.
-            rf"\b(?:i|we) (?:(?:{_ADVERB}|{_any('must have to will would am going do')}) )*"
-            rf"(?P<verb>{_any('refuse decline disagree reject object doubt oppose beg+to+differ')}"
-            rf"|pass(?= on\b|{_END}))",
-            rf"\b(?:am|is|are|was|were|be|been) (?:{_ADVERB} |all )*(?P<state>"
-            + _any(
-                """unable impossible unavailable unacceptable incorrect untrue sold+out forbidden
+_REFUSAL = _either(
+    # The word "no" as an answer.
+    rf"\b(?P<answer>nope|nah|uh_uh|nuh_uh|mm_mm|no(?= [,.!-]|$| (?:{_PRONOUN}|{_ADDRESS}"
+    rf"|{_FILLER}|{_any('no not chance can+do deal dice sorry the')}"
+    rf"|way(?:{_END}| {_PRONOUN}| in\b| am\b))))\b",
+    r"\b(?:by|under|on|in) (?P<means>no) (?:means|circumstances?|account|way)\b",
+    # Or as a ban: "No refunds.", "Absolutely no sugar."
+    rf"{_START}(?:{_ADVERB} (?P<firm>no) |(?P<ban>no) \w+(?:s|ing){_END})",
+    # A clause that is little but its negation: "Absolutely not.", "Not today."
+    rf"\b(?P<bare>{_NOT}){_END}|{_START}(?:{_ADVERB} |of course )*(?P<first>{_NOT})",
+    # The speaker, the listener or the matter at hand is the subject.
+    rf"\b(?:i|we|you|it|that|this|there|those|these|let us) (?:(?!who|which)\w+ ){{0,4}}?"
+    rf"(?P<said>{_NOT}|no(?! one)|nothing|none)\b",
+    r"\b(?:can|will) (?P<unable>not)\b",
+    rf"{_START}(?:please |{_ADVERB} )*{_AUXILIARY} (?P<subjectless>not)\b",
+    rf"\b(?P<verdict>{_NOT}|no longer|none|neither) (?:\w+ ){{0,4}}?{_VERDICT}",
+    # Or it negates the main verb of a sentence that has hardly begun.
+    rf"^(?:(?!that |who |which )\w+ ){{1,6}}{_AUXILIARY} (?P<main>{_NOT}|no longer)",
+    r"^(?P<nothing>nothing) doing\b",
+    # A refusal needs no negation.
+    rf"\b(?:i|we) (?:(?:{_ADVERB}|{_any('must have to will would am going do')}) )*"
+    rf"(?P<verb>{_any('refuse decline disagree reject object doubt oppose beg+to+differ')}"
+    rf"|pass(?= on\b|{_END}))",
+    rf"\b(?:am|is|are|was|were|be|been) (?:{_ADVERB} |all )*(?P<state>"
+    + _any(
+        """unable impossible unavailable unacceptable incorrect untrue sold+out forbidden
                 prohibited mistaken denied declined out+of+(?:the+question|stock)"""
-            )
-            + rf"|(?:wrong|false){_END})",
-            rf"^(?:{_ADVERB} )*(?P<alone>"
-            rf"{_any('negative wrong incorrect false impossible hardly denied forget+it')}){_END}",
-        ]
     )
+    + rf"|(?:wrong|false){_END})",
+    rf"^(?:{_ADVERB} )*(?P<alone>"
+    rf"{_any('negative wrong incorrect false impossible hardly denied forget+it')}){_END}",
 )
 _REGRET = re.compile(rf"\b{_any('sorry unfortunately sadly regrettably afraid apologi[sz]e')}")
 _NEGATED = re.compile(rf"\b(?:\w+ ){{0,3}}?(?P<word>{_NEGATION})(?: \w+){{0,8}}")
@@ -140,19 +137,15 @@ _YES_PHRASE = _any(
     """sure(?:+thing)? absolutely certainly definitely exactly indeed correct agreed precisely
     totally gladly affirmative uh_huh (?<=of+)course (?<=you+)bet (?<=by+all+)means"""
 )
-_YES = re.compile(
-    "|".join(
-        [
-            rf"{_START}(?:(?:okay|right) )?(?P<word>{_YES_WORD})(?! \?| or\b| and no\b)",
-            rf"{_START}(?:most |for |of |you |by all )?(?P<phrase>{_YES_PHRASE})"
-            rf"(?={_END}| {_ADDRESS}| {_YES_WORD}| (?:i|we|you) (?:can|will|do|may)\b)",
-            rf"{_START}(?:the answer is|that is a|i would say) (?P<answer>yes){_END}",
-            rf"{_START}(?:i|we) (?:{_ADVERB} |do |would )*(?P<verb>agree|concur)\b(?![^,.!]*\?)",
-            r"\bcould not (?P<more>agree) (?:with \w+ )?more\b",
-            rf"{_START}(?:that|this|you) (?:is|are) (?:{_ADVERB} )*"
-            rf"(?P<right>right|correct|true){_END}",
-        ]
-    )
+_YES = _either(
+    rf"{_START}(?:(?:okay|right) )?(?P<word>{_YES_WORD})(?! \?| or\b| and no\b)",
+    rf"{_START}(?:most |for |of |you |by all )?(?P<phrase>{_YES_PHRASE})"
+    rf"(?={_END}| {_ADDRESS}| {_YES_WORD}| (?:i|we|you) (?:can|will|do|may)\b)",
+    rf"{_START}(?:the answer is|that is a|i would say) (?P<answer>yes){_END}",
+    rf"{_START}(?:i|we) (?:{_ADVERB} |do |would )*(?P<verb>agree|concur)\b(?![^,.!]*\?)",
+    r"\bcould not (?P<more>agree) (?:with \w+ )?more\b",
+    rf"{_START}(?:that|this|you) (?:is|are) (?:{_ADVERB} )*"
+    rf"(?P<right>right|correct|true){_END}",
 )
 _ACKNOWLEDGING = frozenset(
     """okay right alright mm_hmm mm hmm great good perfect fine awesome excellent wonderful
