@@ -12,6 +12,7 @@ from agent_nod_bridge.utterance import MAX_CHARACTERS, Utterance
 
 STEP_CHARACTERS = 256
 STEP_WORDS = 32
+HELD_WORDS = 2  # that a TimingReader may hold back, in case they grow or overlap the next
 
 
 class Intake:
@@ -40,9 +41,9 @@ class Intake:
                 raise InputError("`words` came after untimed text; set `timed` on the first chunk")
             if words and chunk.alignment is not None:
                 raise InputError("give `words` or `alignment`, not both")
-        if chunk.alignment is not None or self._timings:
+        if chunk.alignment is not None:
             self._timings = self._timings or TimingReader()
-            for found in self._timings.steps(chunk.alignment, final=chunk.final or chunk.flush):
+            for found in self._timings.steps(chunk.alignment):
                 words += found
                 yield None
         if words:
@@ -54,11 +55,20 @@ class Intake:
             for start in range(STEP_CHARACTERS, len(text), STEP_CHARACTERS):
                 yield None
                 yield from self._reader.add_text(text[start : start + STEP_CHARACTERS])
+        yield from self._add_words(words)
+        if chunk.final or chunk.flush:
+            yield from self._reader.end_text()
+            # A flush often follows the text while its timing is still on the way, perhaps mid-word.
+            if self._reader.timed and (chunk.final or self._reader.words_awaited <= HELD_WORDS):
+                last = self._timings.feed(None, final=True) if self._timings else []
+                yield from self._place(last)
+                yield from self._add_words(last)
+                yield from self._reader.end_timing(final=chunk.final)
+
+    def _add_words(self, words: list[TimedWord]) -> Iterator[Passage | None]:
         for start in range(0, len(words), STEP_WORDS):
             yield from self._reader.add_words(words[start : start + STEP_WORDS])
             yield None
-        if chunk.final or chunk.flush:
-            yield from self._reader.end_sentence(final=chunk.final)
 
     def _place(self, words: list[TimedWord]) -> Iterator[None]:
         """Put `words` on the utterance's timeline, in place."""

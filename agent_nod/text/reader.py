@@ -30,6 +30,11 @@ class PhraseReader:
     def timed(self) -> bool:
         return self._aligner is not None
 
+    @property
+    def words_awaited(self) -> int:
+        """About how far the timing is behind the text."""
+        return len(self._aligner.written) - len(self._aligner.timed) if self._aligner else 0
+
     def add_text(self, text: str, *, flush: bool = False) -> Iterable[Passage]:
         self._markup = self._markup or self._start_text()
         phrases = self._cutter.feed(self._marker.feed(self._markup.feed(text, flush=flush)))
@@ -48,20 +53,23 @@ class PhraseReader:
         self._aligner.timed += self._as_tokens(words)
         return self._pair(self._aligner, closed=False)
 
-    def end_sentence(self, *, final: bool) -> Iterator[Passage]:
+    def end_text(self) -> Iterable[Passage]:
+        """End the sentence that is being written."""
+        return () if self._markup is None else self.add_text("", flush=True)
+
+    def end_timing(self, *, final: bool) -> Iterator[Passage]:
+        """Settle the timed words so far, whatever might have followed them."""
+        aligner = self._aligner
+        assert aligner
         if self._markup is None:
             yield from self._without_text([None])
             return
-        yield from self.add_text("", flush=True)
-        if aligner := self._aligner:
-            yield from self._pair(aligner, closed=True)
-            unwritten = SentenceMarker(self._lexicon, keep_silent=True).feed([*aligner.timed, None])
-            aligner.timed.clear()
-            yield from map(_as_timed, self._cutter.feed(unwritten))
-            if final and not self._heard_any:  # the promised timing never came
-                yield from (
-                    _as_estimated(word.phrase) for word in aligner.written if not word.place
-                )
+        yield from self._pair(aligner, closed=True)
+        unwritten = SentenceMarker(self._lexicon, keep_silent=True).feed([*aligner.timed, None])
+        aligner.timed.clear()
+        yield from map(_as_timed, self._cutter.feed(unwritten))
+        if final and not self._heard_any:  # the promised timing never came
+            yield from (_as_estimated(word.phrase) for word in aligner.written if not word.place)
 
     def _without_text(self, tokens: Iterable[Token | None]) -> Iterator[Passage]:
         for phrase in self._cutter.feed(self._marker.feed(tokens)):
@@ -98,8 +106,9 @@ def _as_timed(phrase: Phrase) -> Passage:
 def read_passages(lexicon: Lexicon, source: str | Sequence[TimedWord]) -> list[Passage]:
     """Read a whole text, or whole timed words; each passage is a whole phrase."""
     reader = PhraseReader(lexicon, timed=not isinstance(source, str))
-    passages = reader.add_text(source) if isinstance(source, str) else reader.add_words(source)
-    return [*passages, *reader.end_sentence(final=True)]
+    if isinstance(source, str):
+        return list(reader.add_text(source, flush=True))
+    return [*reader.add_words(source), *reader.end_timing(final=True)]
 
 
 def read_phrases(lexicon: Lexicon, source: str | Sequence[TimedWord]) -> list[Phrase]:

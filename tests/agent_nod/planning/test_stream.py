@@ -146,6 +146,19 @@ def test_flush_ends_the_sentence_but_not_the_utterance(planner):
     assert later.gestures[0].word == 3
 
 
+def test_a_flush_after_the_text_does_not_cut_timing_that_is_on_its_way(planner):
+    def spoken(text):
+        times = {"charStartTimesMs": list(range(len(text))), "charDurationsMs": [1] * len(text)}
+        return {"alignment": {"chars": list(text), **times}}
+
+    stream = planner.stream(timed=True)
+    chunks = [{"text": "Let me check that for you"}, spoken("Let me ch"), {"flush": True}]
+    plan = Plan([], [])
+    for chunk in [*chunks, spoken("eck that for you"), {"flush": True}]:
+        plan.extend(stream.feed(**chunk))
+    assert [word.text for word in plan.words] == "Let me check that for you".split()
+
+
 def test_times_that_restart_run_on(planner):
     plan = planner.plan(words=timed("Yes.") + timed("It is.") + timed("Really."))
     assert [word.start for word in plan.words] == pytest.approx([0, 0.3, 0.6, 0.9])
