@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import av
 import numpy as np
@@ -15,6 +15,10 @@ from agent_nod_bridge import InputError
 # In these formats the first plane already is the grey image.
 PLANAR_FORMATS = {"gray", "nv12", *(f"yuv{j}{n}p" for j in ("", "j") for n in (420, 422, 444))}
 REPAIR = "to keep what can be read, run: ffmpeg -i FILE repaired.mp4"
+# Before version 19, PyAV refuses a title that is not UTF-8 unless told.
+_LENIENT: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
 def read_frames(path: Path, rough: bool = False) -> Iterator[tuple[float, Image]]:
@@ -27,7 +31,7 @@ def read_frames(path: Path, rough: bool = False) -> Iterator[tuple[float, Image]
     try:
         # A playlist in disguise must not make us fetch anything.
         container = av.open(
-            str(path.resolve()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
+            str(path.resolve()), "r", options={"protocol_whitelist": "file"}, **_LENIENT
         )
     except av.FFmpegError as error:
         raise InputError(f"{path} is damaged or not a video: {error.strerror}") from None
