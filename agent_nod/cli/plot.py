@@ -29,7 +29,7 @@ def save_plot(plan: Plan, path: Path) -> None:
     head.set_ylabel("degrees")
     head.margins(y=0.15)
     head.invert_yaxis()
-    head.legend(loc="lower right", frameon=False, ncols=2)
+    figure.legend(loc="outside upper right", frameon=False, ncols=2)
     head.tick_params(bottom=False)
 
     colours = {g.word: NOD if g.kind == "nod" else SHAKE for g in plan.gestures}
