@@ -73,9 +73,9 @@ def _cells(result: "Result") -> list[str]:
     long = result.long_turns.score()
     folds = " ".join(f"{tally.score().f1:.3f}" for tally in result.by_fold.values())
     cells = [_interval(result.all_turns.score()), _interval(long), f"{long.per_minute:.1f}", folds]
-    return cells + [f"{sum(result.prominent) / max(len(result.prominent), 1):.1%}"] * bool(
-        result.prominent
-    )
+    if result.prominent:
+        cells.append(f"{sum(result.prominent) / len(result.prominent):.1%}")
+    return cells
 
 
 def _interval(score: "Score") -> str:

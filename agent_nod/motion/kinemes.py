@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from scipy.sparse import csr_array
 
+from agent_nod.files import read_text
 from agent_nod.motion.arrays import FloatArray
 from agent_nod.motion.events import FPS, Events
 from agent_nod.motion.jobs import Workers
@@ -142,8 +143,9 @@ def load_kinemes(path: Path) -> Kinemes:
     path = path / FILE_NAME if path.is_dir() else path
     if not path.is_file():
         raise InputError(f"{path} is missing; `agent-nod motion kinemes` writes it")
+    text = read_text(path)
     try:
-        stored = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Stored)
+        stored = msgspec.json.decode(text, type=_Stored)
         weights, means, variances = (
             np.array([getattr(mixture, part) for mixture in stored.mixtures])
             for part in _StoredMixture.__struct_fields__

@@ -18,7 +18,7 @@ PAUSE = 0.5  # seconds of silence that end a sentence which has no punctuation
 STALE = 1.5  # seconds after which a missed cue is let go, if the partner has said more
 # Seconds since the last nod before a cue counts, at the default rate.
 AFTER_SENTENCE, AFTER_COMMA, AFTER_ANY_WORD = 1.5, 5.0, 8.0
-LIVELIEST_REPEAT = 0.5  # as a share of the strength of the agent's own agreement
+GREATEST_STRENGTH = 0.5  # as a share of the strength of the agent's own agreement
 
 
 class Listener:
@@ -92,7 +92,7 @@ class Listener:
     def _nod(self, index: int, word: Word, plan: Plan) -> None:
         self._nodded_at, self._answered = word.end, index
         self._shaper.free_from = max(self._shaper.free_from, self.now)
-        strength = LIVELIEST_REPEAT * variation(word.text, index)
+        strength = GREATEST_STRENGTH * variation(word.text, index)
         gesture = self._shaper.gesture(
             "listen", index, word.end + DELAY, strength=strength, confidence=0.5
         )

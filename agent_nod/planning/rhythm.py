@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from agent_nod.planning.shaping import variation
+from agent_nod.planning.shaping import phrase_variation
 from agent_nod.scoring.scorer import Calibration, probability
 from agent_nod.text.stance import Stance
 from agent_nod.text.tokens import Phrase
@@ -124,7 +124,7 @@ class Rhythm:
         """Spread evenly from 0 to 1 over sentences, so that a lone one nods in proportion too."""
         if self._calibration.quantiles:
             return self._calibration.rank(score)
-        return variation(phrase.lexemes[-1].norm, round(1000 * phrase.ends[-1]))
+        return phrase_variation(phrase)
 
 
 def _best_of_marked_runs(phrase: Phrase, scores: Sequence[float]) -> list[int]:

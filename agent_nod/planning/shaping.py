@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agent_nod.planning.style import Nods
 from agent_nod.scoring.model import Durations
+from agent_nod.text.tokens import Phrase
 from agent_nod_bridge import Gesture
 from agent_nod_bridge.plan import Function
 
@@ -34,6 +35,10 @@ class Shape(NamedTuple):
 def variation(word: str, position: int) -> float:
     """A number from 0 to 1 that looks random, but is the same for the same input."""
     return zlib.crc32(f"{position}{word}{position}".encode(errors="replace")) * 0.618034 % 1
+
+
+def phrase_variation(phrase: Phrase) -> float:
+    return variation(phrase.lexemes[-1].norm, round(1000 * phrase.ends[-1]))
 
 
 class Shaper:

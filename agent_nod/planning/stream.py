@@ -7,7 +7,7 @@ from typing import Any
 from agent_nod.planning.conductor import Conductor
 from agent_nod.planning.intake import Intake
 from agent_nod.planning.manner import Manner
-from agent_nod.planning.shaping import variation
+from agent_nod.planning.shaping import phrase_variation
 from agent_nod.text.lexicon import Lexicon
 from agent_nod_bridge import Angles, Curve, InputError, Plan
 from agent_nod_bridge.plan import Sway
@@ -64,10 +64,8 @@ class Stream:
             if passage:
                 self._conductor.add(passage, plan)
                 if self._sway_gain and not self._sway:
-                    seed = variation(
-                        passage.phrase.lexemes[-1].norm, round(1000 * passage.phrase.ends[-1])
-                    )
-                    self._sway = self._manner.sway(int(2**31 * seed), self._sway_gain)
+                    seed = int(2**31 * phrase_variation(passage.phrase))
+                    self._sway = self._manner.sway(seed, self._sway_gain)
             yield
         self._finished = chunk.final
         plan.sway = self._sway if plan.words else None

@@ -69,9 +69,9 @@ def fit_hmm_scorer(table: WordTable) -> Scorer:
     """The paper's ratio alone, scaled to be a probability."""
     linear = _fit(table, table.known, table.hit, ["hmm"], speakers=False)
     linear.numbers["hmm"] = max(linear.numbers["hmm"], 0.01)  # it must not rank words backward
-    scorer = _calibrate(table, linear, None, HMM_PER_MINUTE)
-    scorer.calibration.quantiles = []  # by the ratio, nearly all written prose would rank last
-    return scorer
+    # No quantiles: by the ratio, nearly all written prose would rank last.
+    calibration = Calibration(HMM_PER_MINUTE, _threshold(table, table.logits(linear)), [])
+    return Scorer(linear, None, calibration)
 
 
 def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Scorer:
@@ -91,7 +91,13 @@ def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Score
         emphasis.numbers["unstressed"] = UNSTRESSED_WEIGHT
         _match_rate(table, rest, emphasis)
     agreement = _fit(table, agreeing, table.hit, learnt, speakers=speakers) if apart else None
-    return _calibrate(table, emphasis, agreement, DEFAULT_NODS.per_minute)
+    logits = table.logits(emphasis)
+    if agreement:
+        logits = np.where(table.agreeing, table.logits(agreement), logits)
+    calibration = Calibration(
+        DEFAULT_NODS.per_minute, _threshold(table, logits), _quantiles(table, logits)
+    )
+    return Scorer(emphasis, agreement, calibration)
 
 
 def _fit(
@@ -139,17 +145,15 @@ def _match_rate(table: WordTable, rows: Labels, linear: Linear) -> None:
     linear.bias = round(linear.bias + shift, 4)
 
 
-def _calibrate(
-    table: WordTable, emphasis: Linear, agreement: Linear | None, per_minute: float
-) -> Scorer:
-    logits = table.logits(emphasis)
-    if agreement:
-        logits = np.where(table.agreeing, table.logits(agreement), logits)
+def _threshold(table: WordTable, logits: FloatArray) -> float:
     precision, recall, _ = precision_recall_curve(table.hit[table.known], logits[table.known])
     best_f1 = np.max(2 * precision * recall / np.maximum(precision + recall, 1e-9))
-    threshold = float(logit(best_f1 / 2))  # a nod raises F1 if its chance is above half of F1
+    return round(float(logit(best_f1 / 2)), 4)  # a nod raises F1 if its chance is above half of F1
+
+
+def _quantiles(table: WordTable, logits: FloatArray) -> list[float]:
     open_to_beats = np.where(table.agreeing | table.negative, -np.inf, logits)
     sentences = [open_to_beats[words].max() for words in table.fluent_sentences]
     peaks = [peak for peak in sentences if np.isfinite(peak)] or logits
-    quantiles = np.quantile(peaks, np.linspace(0.02, 0.98, 49)).round(4).tolist()
-    return Scorer(emphasis, agreement, Calibration(per_minute, round(threshold, 4), quantiles))
+    quantiles: list[float] = np.quantile(peaks, np.linspace(0.02, 0.98, 49)).round(4).tolist()
+    return quantiles
