@@ -19,6 +19,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from agent_nod.files import encoding_of, not_text
 from agent_nod_bridge import InputError
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -29,6 +30,10 @@ MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null"
 _USUAL_UNIT = re.compile(r"[(\[](s|secs?|seconds|deg|degrees|°|px|pixels)[)\]]$")
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")  # noqa: RUF001
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
+
+
+class NoHeaderError(InputError):
+    """The file is not the kind of table that was asked for."""
 
 
 class Row(NamedTuple):
@@ -127,9 +132,11 @@ def read_table(path: Path, *layouts: Sequence[str], keep: Collection[str] | None
             found = max(len(layout.intersection(names)) for layout in wanted)
             nearest = max(nearest, (found, header.cells), key=lambda candidate: candidate[0])
     if not nearest[1]:
-        raise InputError(f"{path} is empty")
+        raise NoHeaderError(f"{path} is empty")
     needs = " or ".join(",".join(layout) for layout in layouts)
-    raise InputError(f"{path} needs a header with {needs}; it has {','.join(nearest[1])[:120]!r}")
+    raise NoHeaderError(
+        f"{path} needs a header with {needs}; it has {','.join(nearest[1])[:120]!r}"
+    )
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -198,18 +205,19 @@ def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'missing'}; give a table")
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return [partial(_sheet_rows, sheet) for sheet in _read_sheets(path)]
-    return [partial(_text_rows, path, separator) for separator in SEPARATORS]
+    encoding = encoding_of(path.read_bytes(), path)
+    return [partial(_text_rows, path, encoding, separator) for separator in SEPARATORS]
 
 
-def _text_rows(path: Path, separator: str) -> Iterator[Row]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
+def _text_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
+    with path.open(encoding=encoding, newline="") as file:
         reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
                 if any(map(str.strip, cells)) and not cells[0].startswith("sep="):
                     yield Row(reader.line_num, cells)
-        except UnicodeDecodeError:
-            raise InputError(f'{path} is not UTF-8 text; save it as "CSV UTF-8" or XLSX') from None
+        except UnicodeError:
+            raise not_text(path) from None
         except csv.Error as error:
             raise InputError(f"{path}, line {reader.line_num}: {error}") from None
 
@@ -218,7 +226,7 @@ def _read_sheets(path: Path) -> list[Sequence[Sequence[object]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
             return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
     except CalamineError as error:

@@ -36,9 +36,10 @@ app.add_typer(motion.app, name="motion")
 def main() -> None:
     """Run a command; a user's mistake ends it with one line instead of a traceback."""
     # Whatever Windows' code page is, pipes carry UTF-8.
-    for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=encoding)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # for files' names
     logging.basicConfig(format="%(message)s")
     for package in ("agent_nod", "agent_nod_bridge"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from agent_nod.cli import motion_studies
 from agent_nod.cli.motion_options import Detector, Face, Fps, Inputs, Jobs, Radians, Scheduler
-from agent_nod.files import protect_inputs, write_text
+from agent_nod.cli.options import Force
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ def track(
     ] = 0.2,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    force: Force = False,
 ) -> None:
     """Write each video's head velocities as CSV, and print the quality of each track."""
     from msgspec.structs import astuple
@@ -49,13 +50,11 @@ def track(
     faces: Literal["main", "split", "each"] = "split" if split else "each" if each else "main"
     tracking = Tracking(faces if face is None else face, method, detector, size_tolerance)
     videos = list_inputs(videos, VIDEO_SUFFIXES)
-    tracks, errors = track_videos(videos, out, tracking, Workers(jobs, scheduler))
+    tracks, failures = track_videos(videos, out, tracking, Workers(jobs, scheduler), force)
     if tracks:
         rows = [(name, *astuple(quality)) for name, quality in tracks.items()]
         sys.stdout.write(format_csv(["track", *Quality.__struct_fields__], rows))
-    for error in errors:
-        log.error("error: %s", error)
-    raise typer.Exit(1 if errors else 0)
+    raise typer.Exit(1 if failures else 0)
 
 
 @app.command()
@@ -71,16 +70,19 @@ def nods(
     detector: Detector = None,
     fps: Fps = None,
     radians: Radians = False,
+    force: Force = False,
 ) -> None:
     """Find nods and shakes, with their size, frequency and repeats."""
     import msgspec
 
     from agent_nod.motion.elan import to_eaf
-    from agent_nod.motion.inputs import Reading, read_track
+    from agent_nod.motion.inputs import Reading, outputs_from, read_track
     from agent_nod.motion.nods import KINDS, Nod, find_nods
     from agent_nod.tables import format_csv
 
-    protect_inputs([out] if out else [], [source])
+    if out:
+        outputs = outputs_from([source], [source], detector, force)
+        outputs.claim(out)
     head = read_track(source, Reading(face, detector, fps, radians))
     found = find_nods(head, sensitivity)
     match form or (out.suffix.lower()[1:] if out else "csv"):
@@ -95,7 +97,7 @@ def nods(
         case _:
             text = format_csv(Nod.__struct_fields__, map(msgspec.structs.astuple, found))
     if out:
-        write_text(out, text)
+        outputs.write_text(out, text)
     else:
         sys.stdout.write(text)
     log.info("%d found in %.0f s; amplitudes are in %s", len(found), head.seconds_seen, head.unit)
@@ -114,19 +116,19 @@ def style(
     fps: Fps = None,
     radians: Radians = False,
     jobs: Jobs = None,
+    force: Force = False,
 ) -> None:
     """Learn how one person moves, as a file for `--style`."""
-    from functools import partial
-
-    from agent_nod.motion.inputs import Reading, list_inputs, read_track
+    from agent_nod.motion.inputs import Reading, list_inputs, outputs_from, read_tracks
     from agent_nod.motion.jobs import Workers
     from agent_nod.motion.style import learn_style
 
-    inputs = list_inputs(inputs)
-    protect_inputs([out], inputs)
-    read = partial(read_track, reading=Reading(face, detector, fps, radians))
-    learnt = learn_style(list(Workers(jobs).map(read, inputs, "Reading")), face_width, note)
-    write_text(out, learnt.to_json())
+    files = list_inputs(inputs)
+    outputs = outputs_from(files, inputs, detector, force)
+    outputs.claim(out)
+    tracks = read_tracks(files, inputs, Reading(face, detector, fps, radians), Workers(jobs))
+    learnt = learn_style(tracks, face_width, note)
+    outputs.write_text(out, learnt.to_json())
     print(
         f"{out}: {learnt.nods.per_minute:g} nods a minute, of {learnt.nods.amplitude:g} degrees, "
         f"at {learnt.nods.frequency:g} Hz, with {learnt.nods.repeats:g} cycles"

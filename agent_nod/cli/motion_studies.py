@@ -9,6 +9,7 @@ import msgspec
 from typer import Argument, Exit, Option
 
 from agent_nod.cli import motion_options as shared
+from agent_nod.cli.options import Force
 from agent_nod_bridge import InputError
 
 if TYPE_CHECKING:
@@ -32,25 +33,29 @@ def kinemes(
     radians: shared.Radians = False,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
+    force: Force = False,
 ) -> None:
     """Learn kinds of head motion, or apply saved ones; write a report, events and histograms."""
     from agent_nod.motion import exports
     from agent_nod.motion.corpus import Reader
-    from agent_nod.motion.inputs import Reading, list_inputs
+    from agent_nod.motion.inputs import Reading, list_inputs, outputs_from
     from agent_nod.motion.jobs import Workers
-    from agent_nod.motion.kinemes import learn_kinemes, load_kinemes
+    from agent_nod.motion.kinemes import kinemes_file, learn_kinemes, load_kinemes
 
-    inputs, workers = list_inputs(inputs), Workers(jobs, scheduler)
-    exports.protect(out, inputs)
+    files = [f for f in list_inputs(inputs) if f in inputs or not exports.is_result(f, out)]
+    applied = [kinemes_file(saved)] if saved else []
+    outputs = outputs_from([*files, *applied], [*inputs, *applied], detector, force)
+    outputs.claim(*exports.result_paths(out, files))
+    workers = Workers(jobs, scheduler)
     model = load_kinemes(saved) if saved else None
     reader = Reader(model.order if model else order, Reading(face, detector, fps, radians), workers)
-    recordings = reader.read(inputs)
+    recordings = reader.read(files)
     model = model or learn_kinemes(list(recordings.values()), size, ensemble, seed, workers)
-    exports.write_results(out, model, recordings)
+    exports.write_results(out, model, recordings, outputs)
     for number, description in enumerate(model.descriptions, start=1):
         print(f"{number:3}  {description}")
     print(f"See {out / 'report.html'}")
-    raise Exit(0 if len(recordings) == len(inputs) else 1)
+    raise Exit(0 if len(recordings) == len(files) else 1)
 
 
 def classify(

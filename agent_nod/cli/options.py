@@ -40,6 +40,9 @@ Series = Annotated[
     list[str] | None,
     Option(help="Use only these series (ES2008,IS1000) or, of your own tables, speakers."),
 ]
+Force = Annotated[
+    bool, Option("--force", help="Replace files that are yours, or were made from other input.")
+]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1)]
 
 

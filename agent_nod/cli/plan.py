@@ -10,8 +10,9 @@ from typing import Annotated, Any
 import msgspec
 from typer import Argument, Option
 
-from agent_nod.cli.options import KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
-from agent_nod.files import protect_inputs, read_text
+from agent_nod.cli.options import Force, KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
+from agent_nod.files import read_text
+from agent_nod.outputs import Outputs
 from agent_nod_bridge import InputError, read_timings
 from agent_nod_bridge.utterance import Utterance
 
@@ -48,6 +49,7 @@ def plan(
     styles: Styles = None,
     spacy_model: SpacyModel = None,
     key_words: KeyWords = None,
+    force: Force = False,
 ) -> None:
     """Show the gestures for what an agent says."""
     if (input is None) == (text is None and timings is None):
@@ -57,7 +59,8 @@ def plan(
     if plot:
         from agent_nod.cli.plot import save_plot
 
-        protect_inputs([plot], filter(None, [timings, key_words, *map(Path, styles or ())]))
+        outputs = Outputs(also_read=[timings, key_words, *map(Path, styles or ())], force=force)
+        outputs.claim(plot)
     from agent_nod.cli.render import render
 
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
@@ -70,7 +73,8 @@ def plan(
             if not options["words"]:
                 raise InputError(f"{timings} holds no timed word")
         if plot:
-            save_plot(planner.plan(text, **options | {"explain": True}), plot)
+            with outputs.writing(plot):
+                save_plot(planner.plan(text, **options | {"explain": True}), plot)
         print(render(planner.plan(text, **options), format, explain=explain))
         return
     for number, line in _lines(input):

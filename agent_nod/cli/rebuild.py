@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from agent_nod.cli import motion
+from agent_nod.cli.options import Force
+from agent_nod.outputs import Outputs
 
 TRACK_CREDIT = (
     "The track is sample 1 of gokmenm/hma_kinesics (MIT licence, copyright 2024 gokmenm)."
@@ -20,9 +22,15 @@ def rebuild_models(
     teacher: Annotated[str, Option(help="The spaCy pipeline to imitate.")] = "en_core_web_sm",
     out: Annotated[Path, Option(metavar="DIR")] = Path("models"),
     seed: int = 0,
+    force: Force = False,
 ) -> None:
     """Rebuild the shipped models; see models/README.md."""
-    from agent_nod.training.shipped import rebuild
+    from agent_nod.training.shipped import FILES, rebuild
+    from agent_nod.training.sources import corpus_files
 
-    rebuild(ami, prosody, text, teacher, out, seed)
-    motion.style([track], out / "styles" / "talker.json", note=TRACK_CREDIT, fps=25, radians=True)
+    sources, style = [*corpus_files(ami), prosody, text], out / "styles" / "talker.json"
+    outputs = Outputs(sources, named=[ami, prosody, text], also_read=[track], force=force)
+    outputs.claim(*(out / name for name in FILES))
+    # First, since it is quick, and refuses its own output before any long work.
+    motion.style([track], style, note=TRACK_CREDIT, fps=25, radians=True, force=force)
+    rebuild(ami, prosody, text, teacher, out, seed, outputs)

@@ -6,7 +6,16 @@ from typing import Annotated
 
 from typer import Option
 
-from agent_nod.cli.options import CorpusPath, KeyWords, Seed, Series, SpacyModel, split_series
+from agent_nod.cli.options import (
+    CorpusPath,
+    Force,
+    KeyWords,
+    Seed,
+    Series,
+    SpacyModel,
+    split_series,
+)
+from agent_nod.outputs import Outputs
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -19,17 +28,27 @@ def train(
     seed: Seed = 0,
     spacy_model: SpacyModel = None,
     key_words: KeyWords = None,
+    force: Force = False,
 ) -> None:
     """Learn when to nod from annotated talk."""
+    from agent_nod.scoring.model import FILE
     from agent_nod.text.analysis import TextModels
     from agent_nod.training.fitting import fit_model
-    from agent_nod.training.sources import prepare, read_corpus
+    from agent_nod.training.sources import corpus_files, prepare, read_corpus
 
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; --out names a folder")
-    examples = prepare(
-        read_corpus(corpus, split_series(series)), TextModels.load(spacy_model, key_words)
+    chosen = split_series(series)
+    outputs = Outputs(
+        corpus_files(corpus),
+        named=[corpus],
+        selection=",".join(sorted(chosen)),
+        also_read=[key_words],
+        force=force,
     )
+    outputs.claim(out / FILE)
+    examples = prepare(read_corpus(corpus, chosen), TextModels.load(spacy_model, key_words))
     model = fit_model(examples, seed)
-    model.save(out)
+    with outputs.writing(out / FILE):
+        model.save(out)
     log.info("wrote %s, from %s", out, model.source)

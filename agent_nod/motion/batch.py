@@ -2,99 +2,136 @@
 
 import logging
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from agent_nod.files import write_text
+from agent_nod.files import file_name, printable
 from agent_nod.motion.faces import load_detector
+from agent_nod.motion.fast import MAX_FACES
 from agent_nod.motion.jobs import Workers, is_heavy
-from agent_nod.motion.tracking import COLUMNS, Quality, Tracking, track_video
+from agent_nod.motion.tracking import Quality, Tracking, track_video
+from agent_nod.outputs import Outputs, is_unchanged, read_receipt
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
 
-RECEIPTS = ".tracked"
+Qualities = dict[str, Quality]  # by what each track's name adds to the video's, such as ".left"
 
 
-class Receipt(Struct):
-    """Written after a video's tracks, so a later run knows that they are whole and current."""
+class _Note(Struct):
+    """Kept with each of a video's tracks, so a later run knows that they are whole and current."""
+
+    tracking: str
+    tracks: Qualities
+
+
+class _FirstReceipt(Struct):
+    """What version 0.1 wrote to `.tracked/<stem>.json`."""
 
     made_from: str
     tracks: dict[str, Quality]
-    format: int = 1
 
 
 def track_videos(
-    videos: Sequence[Path], folder: Path, tracking: Tracking, workers: Workers
-) -> tuple[dict[str, Quality], list[InputError]]:
-    """Write each video's tracks to `folder`. Return their quality by name, and what went wrong."""
+    videos: Sequence[Path], folder: Path, tracking: Tracking, workers: Workers, force: bool = False
+) -> tuple[dict[str, Quality], int]:
+    """Write each video's tracks to `folder`. Return their quality by name, and how many failed."""
     load_detector(tracking.detector)  # a bad one should fail once, not for each video
-    results: dict[Path, dict[str, Quality] | InputError] = {}
+    done: dict[Path, Qualities] = {}
+    pending: dict[Path, _Job] = {}
     for video in videos:
-        if receipt := _current_receipt(video, folder, tracking):
-            log.info("%s: already tracked", video.name)
-            results[video] = receipt.tracks
-    pending = [video for video in videos if video not in results]
-    absolute = [video.absolute() for video in pending]  # a cluster's workers start elsewhere
-    work = partial(_track, folder=folder.absolute(), tracking=tracking)
-    results.update(
-        zip(pending, workers.map(work, absolute, "Tracking", slow=is_heavy(pending)), strict=True)
-    )
-    tracks, errors = {}, []
-    for video in videos:
-        if isinstance(result := results[video], InputError):
-            errors.append(result)
-            continue
-        tracks.update(result)
-        if tracking.faces == "split" and len(result) == 1:
+        try:
+            source = video.absolute()  # a cluster's workers start elsewhere
+            job = _Job(source, folder.absolute(), tracking, Outputs([source], force=force))
+            if tracks := job.finished():
+                log.info("%s: already tracked", video.name)
+                done[video] = tracks
+            else:
+                job.claim()
+                pending[video] = job
+        except (InputError, OSError) as error:
+            log.error("error: %s", error)
+    results = workers.map(_Job.run, list(pending.values()), "Tracking", is_heavy(list(pending)))
+    for video, result in zip(pending, results, strict=True):
+        if isinstance(result, dict):
+            done[video] = result
+        else:
+            log.error("error: %s", result)
+    by_name: dict[str, Quality] = {}
+    for video in filter(done.__contains__, videos):
+        by_name |= {printable(video.stem) + side: each for side, each in done[video].items()}
+        if tracking.faces == "split" and len(done[video]) == 1:
             log.warning("%s: only one half has a face", video.name)
-        if tracking.faces == "main" and result[video.stem].faces_in_view > 1:
+        if tracking.faces == "main" and done[video][""].faces_in_view > 1:
             log.warning("%s: took the most prominent face; see --face, --each, --split", video.name)
-    return tracks, errors
+    return by_name, len(videos) - len(done)
 
 
-def _track(video: Path, folder: Path, tracking: Tracking) -> dict[str, Quality] | InputError:
-    try:
-        faces = track_video(video, tracking)
-        for face in faces:
-            _protect(folder / f"{face.name}.csv")
-    except InputError as error:
-        return error
-    _receipt_path(video, folder).unlink(missing_ok=True)
-    for face in faces:
-        face.save(folder / f"{face.name}.csv")
-    receipt = Receipt(_fingerprint(video, tracking), {face.name: face.quality for face in faces})
-    write_text(_receipt_path(video, folder), msgspec.json.encode(receipt).decode())
-    return receipt.tracks
+@dataclass(frozen=True)
+class _Job:
+    """One video's tracking."""
 
+    video: Path
+    folder: Path
+    tracking: Tracking
+    outputs: Outputs
 
-def _protect(path: Path) -> None:
-    """Replace only our own tracks: OpenFace and people also name their files after the video."""
-    header = ",".join(COLUMNS).encode()
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(len(header)) not in (header, b""):
-                raise InputError(
-                    f"{path} exists and is not one of our tracks; choose another --out"
-                )
+    def finished(self) -> Qualities:
+        """Return the tracks that an earlier run left with these options, if none is missing."""
+        text = next(filter(None, map(self.outputs.note, self._possible_paths())), None)
+        note = msgspec.json.decode(text, type=_Note) if text else _Note("", {})
+        paths = [self._path(side) for side in note.tracks]
+        whole = note.tracking == repr(self.tracking) and {*map(self.outputs.note, paths)} == {text}
+        if not whole or (self.outputs.force and not all(map(is_unchanged, paths))):
+            return {}
+        return note.tracks
 
+    def claim(self) -> None:
+        self._adopt_first_version()
+        self.outputs.claim(*self._possible_paths())
 
-def _current_receipt(video: Path, folder: Path, tracking: Tracking) -> Receipt | None:
-    try:
-        receipt = msgspec.json.decode(_receipt_path(video, folder).read_bytes(), type=Receipt)
-    except (OSError, msgspec.DecodeError):
-        return None
-    whole = all((folder / f"{name}.csv").is_file() for name in receipt.tracks)
-    return receipt if whole and receipt.made_from == _fingerprint(video, tracking) else None
+    def run(self) -> Qualities | InputError | OSError:
+        try:
+            name = printable(self.video.stem)
+            faces = {f.name.removeprefix(name): f for f in track_video(self.video, self.tracking)}
+            tracks = {side: face.quality for side, face in faces.items()}
+            note = msgspec.json.encode(_Note(repr(self.tracking), tracks)).decode()
+            for side, face in faces.items():
+                with self.outputs.writing(self._path(side), note) as path:
+                    face.save(path)
+            written = set(map(self._path, faces))
+            self.outputs.remove_stale(
+                path for path in self._possible_paths() if path.exists() and path not in written
+            )
+        except (InputError, OSError) as error:
+            return error
+        return tracks
 
+    def _path(self, side: str) -> Path:
+        return self.folder / file_name(self.video.stem, f"{side}.csv")
 
-def _receipt_path(video: Path, folder: Path) -> Path:
-    return folder / RECEIPTS / f"{video.stem}.json"
+    def _possible_paths(self) -> list[Path]:
+        """Where its tracks may go. Which faces it has is not known before the work."""
+        if self.tracking.faces == "each":
+            more = takewhile(Path.exists, (self._path(f".face{n}") for n in count(MAX_FACES)))
+            return [*(self._path(f".face{n}") for n in range(MAX_FACES)), *more]
+        sides = (".left", ".right") if self.tracking.faces == "split" else ("",)
+        return list(map(self._path, sides))
 
-
-def _fingerprint(video: Path, tracking: Tracking) -> str:
-    status = video.stat()
-    return f"{video.name} {status.st_size} {status.st_mtime_ns} {tracking}"
+    def _adopt_first_version(self) -> None:
+        """Tracks that version 0.1 made from this video are ours, unless they were saved since."""
+        path = self.folder / ".tracked" / f"{self.video.stem}.json"
+        try:
+            receipt = msgspec.json.decode(path.read_bytes(), type=_FirstReceipt)
+        except (OSError, ValueError):
+            return
+        video = self.video.stat()
+        if receipt.made_from.startswith(f"{self.video.name} {video.st_size} {video.st_mtime_ns} "):
+            for track in (self.folder / f"{name}.csv" for name in receipt.tracks):
+                untouched = track.is_file() and track.stat().st_mtime <= path.stat().st_mtime
+                if untouched and not read_receipt(track):
+                    self.outputs.record(track)

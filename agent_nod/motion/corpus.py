@@ -10,9 +10,10 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from agent_nod.files import files_in
 from agent_nod.motion.arrays import FloatArray, IntArray
 from agent_nod.motion.events import ORDER, Events, find_events
-from agent_nod.motion.inputs import INPUT_SUFFIXES, TABLE_SUFFIXES, Reading, files_in, read_track
+from agent_nod.motion.inputs import INPUT_SUFFIXES, TABLE_SUFFIXES, Reading, read_track
 from agent_nod.motion.jobs import Workers, is_heavy
 from agent_nod.tables import Table, parse_number, read_table
 from agent_nod_bridge import InputError
@@ -56,6 +57,8 @@ class Reader:
             return find_events(read_track(path, self.reading), self.order)
         except InputError as error:
             return error
+        except OSError as error:
+            return InputError(str(error))
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,19 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from agent_nod.files import encoding_of, files_in, printable
 from agent_nod.motion.arrays import FloatArray, IntArray
+from agent_nod.motion.jobs import Workers
 from agent_nod.motion.track import Track, Unit
-from agent_nod.tables import WORKBOOK_SUFFIXES, Table, read_table
+from agent_nod.outputs import Outputs
+from agent_nod.tables import WORKBOOK_SUFFIXES, NoHeaderError, Table, read_table
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -53,6 +57,27 @@ def read_track(path: Path, reading: Reading | None = None) -> Track:
     return face.to_track()
 
 
+def read_tracks(
+    files: Sequence[Path], named: Sequence[Path], reading: Reading, workers: Workers
+) -> list[Track]:
+    """Read them all. A folder may also hold tables that are not tracks; those are left out."""
+    results = list(workers.map(partial(_read_if_track, reading=reading), files, "Reading"))
+    tracks = [result for result in results if isinstance(result, Track)]
+    for file, result in zip(files, results, strict=True):
+        if isinstance(result, NoHeaderError):
+            if file in named or not tracks:
+                raise result
+            log.warning("left out: %s", result)
+    return tracks
+
+
+def _read_if_track(path: Path, reading: Reading) -> Track | NoHeaderError:
+    try:
+        return read_track(path, reading)
+    except NoHeaderError as error:
+        return error
+
+
 def list_inputs(paths: Iterable[Path], suffixes: Collection[str] = INPUT_SUFFIXES) -> list[Path]:
     """Replace each folder by its files of these kinds. Outputs go by stem, so none may repeat."""
     by_stem: dict[str, Path] = {}
@@ -68,17 +93,23 @@ def list_inputs(paths: Iterable[Path], suffixes: Collection[str] = INPUT_SUFFIXE
     return list(by_stem.values())
 
 
-def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """List a folder's files of these kinds, less hidden ones and Excel's locks."""
-    files = (file for file in folder.iterdir() if not file.name.startswith((".", "~$")))
-    return sorted(file for file in files if file.suffix.lower() in suffixes and file.is_file())
+def outputs_from(
+    files: Sequence[Path], named: Sequence[Path], detector: Path | None, force: bool
+) -> Outputs:
+    """A table may be edited and read again, but a new video under an old name is other input."""
+    filmed = not all(map(_is_table, files))
+    return Outputs(files, named=() if filmed else named, also_read=[detector], force=force)
 
 
 def _is_table(path: Path) -> bool:
     if path.suffix.lower() in INPUT_SUFFIXES or not path.is_file():
         return path.suffix.lower() not in VIDEO_SUFFIXES
     with path.open("rb") as file:
-        return b"\0" not in file.read(4096)
+        start = file.read(4096)
+    try:
+        return bool(encoding_of(start, path))
+    except InputError:
+        return False
 
 
 def _read_table(path: Path, reading: Reading) -> Track:
@@ -96,7 +127,7 @@ def _read_table(path: Path, reading: Reading) -> Track:
     if (np.abs(values) > 1e12).any():
         raise InputError(f"{path} has values beyond 1e12, which no head reaches")
     if axes == VELOCITIES:
-        return Track.from_velocities(path.stem, time, values)
+        return Track.from_velocities(printable(path.stem), time, values)
     unit: Unit = "track units" if axes == POSITIONS else "degrees"
     if axes == OPENFACE:
         values = np.degrees(values) * (-1, 1)  # its yaw grows to the person's own right
@@ -104,7 +135,7 @@ def _read_table(path: Path, reading: Reading) -> Track:
         values = np.degrees(values)
     elif axes == ANGLES and 0 < np.nanmax(np.abs(values), initial=0) < np.pi / 2:
         log.warning("%s: no angle passes 1.6 degrees; if they are radians, add --radians", path)
-    return Track.from_positions(path.stem, time, values, unit)
+    return Track.from_positions(printable(path.stem), time, values, unit)
 
 
 def _rows_of_face(table: Table, face: int | None) -> IntArray:

@@ -138,9 +138,13 @@ def to_json(kinemes: Kinemes) -> str:
     return msgspec.json.encode(stored, enc_hook=np.ndarray.tolist).decode() + "\n"
 
 
+def kinemes_file(path: Path) -> Path:
+    return path / FILE_NAME if path.is_dir() else path
+
+
 def load_kinemes(path: Path) -> Kinemes:
     """Load what `motion kinemes` saved, given its folder or its file."""
-    path = path / FILE_NAME if path.is_dir() else path
+    path = kinemes_file(path)
     if not path.is_file():
         raise InputError(f"{path} is missing; `agent-nod motion kinemes` writes it")
     text = read_text(path)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
-from agent_nod.files import replacing
+from agent_nod.files import printable, replacing
 from agent_nod.motion.arrays import FloatArray
 from agent_nod.motion.faces import load_detector
 from agent_nod.motion.fast import MAX_FACES, follow_faces
@@ -82,7 +82,7 @@ def track_video(path: Path, tracking: Tracking | None = None) -> list[FaceTrack]
         raise InputError(f"no face found in {path}")
     everyone = group_people(footage.sightings, len(footage.times))
     return [
-        _face_track(path.stem + suffix, person, footage.times, len(everyone))
+        _face_track(printable(path.stem) + suffix, person, footage.times, len(everyone))
         for suffix, person in _choose(path, footage, everyone, faces).items()
     ]
 

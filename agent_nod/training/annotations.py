@@ -1,28 +1,28 @@
 """Reads users' own annotations: a table of timed words and gestures, such as ELAN exports."""
 
+import logging
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from agent_nod.files import files_in
+from agent_nod.tables import NoHeaderError
 from agent_nod.training.corpus import Corpus, HeadGesture, Recording, Span, choose_series
 from agent_nod.training.layouts import HEAD_TIER, WORD_TIER, Annotation, read_layout
 from agent_nod_bridge import InputError, TimedWord
+
+log = logging.getLogger(__name__)
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
 def read_annotations(path: Path, series: Sequence[str] = ()) -> Corpus:
     """Read one table or a folder of them. Each speaker is a series of their own."""
-    files = (
-        sorted(f for f in path.iterdir() if f.suffix.lower() in SUFFIXES)
-        if path.is_dir()
-        else [path]
-    )
     left_out: Counter[str] = Counter()
     recordings: dict[tuple[str, str], Recording] = {}
-    for annotation in (annotation for file in files for annotation in read_layout(file)):
+    for annotation in _read_folder(path) if path.is_dir() else read_layout(path):
         kind = HEAD_TIER.search(annotation.tier) or WORD_TIER.search(annotation.tier)
         if not kind:
             left_out[
@@ -55,6 +55,14 @@ def read_annotations(path: Path, series: Sequence[str] = ()) -> Corpus:
         )
     chosen = choose_series({recording.series for recording in recordings.values()}, series)
     return Corpus([each for each in recordings.values() if each.series in chosen], left_out)
+
+
+def _read_folder(folder: Path) -> Iterator[Annotation]:
+    for file in files_in(folder, SUFFIXES):
+        try:
+            yield from read_layout(file)
+        except NoHeaderError as error:
+            log.warning("left out: %s", error)
 
 
 def _gesture(annotation: Annotation, tier: str) -> HeadGesture:

@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
 
-from agent_nod.tables import Row, column_key, parse_number, read_rows
+from agent_nod.files import printable
+from agent_nod.tables import NoHeaderError, Row, column_key, parse_number, read_rows
 from agent_nod_bridge import InputError
 
 LONGEST_MEDIAN_SECONDS = 30  # bare whole numbers with longer spans than this are milliseconds
@@ -79,7 +80,7 @@ def _under_header(
         ):
             continue  # a comment or a note
         span = _span(path, row, named["start"], named["end"])
-        who = named.get("recording") or path.stem, named.get("speaker", "")
+        who = named.get("recording") or printable(path.stem), named.get("speaker", "")
         if "tier" in named:
             yield Annotation(*who, named["tier"], *span, named["value"])
         else:
@@ -92,7 +93,9 @@ def _without_header(path: Path, rows: list[Row]) -> Iterator[Annotation]:
     """ELAN's default: tier, participant, begin, end and duration in each format, annotation."""
     rows = list(dropwhile(lambda row: sum(map(_is_time, row.cells)) < 2, rows))  # titles
     if not rows:
-        raise InputError(f"{path} needs a header like tier,start,end,text, or to be ELAN's export")
+        raise NoHeaderError(
+            f"{path} needs a header like tier,start,end,text, or to be ELAN's export"
+        )
     first = 1 if all(_is_time(cell) for row in rows for cell in row.cells[1:2]) else 2
     times = [list(map(_seconds, takewhile(_is_time, row.cells[first:]))) for row in rows]
     # The usual row decides, since a word may be a number and a span may have no length.
@@ -100,7 +103,9 @@ def _without_header(path: Path, rows: list[Row]) -> Iterator[Annotation]:
     for row in rows:
         cells = row.cells + [""] * (stop + formats + 1)
         span = _span(path, row, cells[first], cells[first + formats])
-        yield Annotation(path.stem, cells[1] * (first == 2), cells[0], *span, cells[stop])
+        yield Annotation(
+            printable(path.stem), cells[1] * (first == 2), cells[0], *span, cells[stop]
+        )
 
 
 def _count_formats(times: list[float]) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from agent_nod.files import read_text
+from agent_nod.outputs import Outputs
 from agent_nod.text.analysis import TextModels, load_lexicon
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import read_phrases
@@ -20,10 +21,14 @@ from agent_nod.training.sources import prepare
 
 log = logging.getLogger(__name__)
 
+FILES = ("text/tagger.npz", "text/acts.npz", "text/prominence.npz", "nods/model.json")
 MEETING_SENTENCES = 20_000  # for the tagger; more would drown out the written text
 
 
-def rebuild(ami: Path, prosody: Path, text: Path, teacher: str, out: Path, seed: int) -> None:
+def rebuild(
+    ami: Path, prosody: Path, text: Path, teacher: str, out: Path, seed: int, outputs: Outputs
+) -> None:
+    tagger_file, acts_file, prominence_file, model_file = (out / name for name in FILES)
     lexicon, teaching = load_lexicon(), SpacyTagger(teacher)
     read_aloud, assistant_turns = read_prosody(prosody), read_text(text).splitlines()
     unfilmed = text_models.without_head_gestures(read_ami(ami, heads_only=False).recordings)
@@ -34,15 +39,19 @@ def rebuild(ami: Path, prosody: Path, text: Path, teacher: str, out: Path, seed:
     written = _sentences(lexicon, [*(" ".join(s.words) for s in read_aloud), *assistant_turns])
     random.Random(seed).shuffle(spoken)
     tagger = distil_tagger(teaching, lexicon, written + spoken[:MEETING_SENTENCES], seed)
-    tagger.save(out / "text" / "tagger.npz")
+    with outputs.writing(tagger_file):
+        tagger.save(tagger_file)
 
     log.info("fitting dialog acts and prominence")
-    text_models.fit_acts(unfilmed, lexicon, seed).save(out / "text" / "acts.npz")
+    with outputs.writing(acts_file):
+        text_models.fit_acts(unfilmed, lexicon, seed).save(acts_file)
     prominence = text_models.fit_prominence(read_aloud, lexicon, NetworkTagger(tagger), seed)
-    prominence.save(out / "text" / "prominence.npz")
+    with outputs.writing(prominence_file):
+        prominence.save(prominence_file)
 
     examples = prepare(read_ami(ami), TextModels.load(folder=out / "text"))
-    fit_model(examples, seed).save(out / "nods")
+    with outputs.writing(model_file):
+        fit_model(examples, seed).save(model_file.parent)
 
 
 def _sentences(lexicon: Lexicon, texts: Iterable[str]) -> list[Sentence]:

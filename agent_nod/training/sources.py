@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from agent_nod.files import files_in
 from agent_nod.text.analysis import TextModels
 from agent_nod.training.ami import read_ami
 from agent_nod.training.annotations import SUFFIXES, read_annotations
@@ -18,8 +19,20 @@ def read_corpus(path: Path, series: Sequence[str] = ()) -> Corpus:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     log.info("reading %s", path)
-    ami = any(path.rglob("*.words.xml")) if path.is_dir() else path.suffix.lower() not in SUFFIXES
-    return read_ami(path, series) if ami else read_annotations(path, series)
+    return read_ami(path, series) if _is_ami(path) else read_annotations(path, series)
+
+
+def corpus_files(path: Path) -> list[Path]:
+    """List the files that `read_corpus` reads."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if not path.is_dir():
+        return [path]
+    return list(path.rglob("*.xml")) if _is_ami(path) else files_in(path, SUFFIXES)
+
+
+def _is_ami(path: Path) -> bool:
+    return any(path.rglob("*.words.xml")) if path.is_dir() else path.suffix.lower() not in SUFFIXES
 
 
 def prepare(corpus: Corpus, text: TextModels) -> list[Example]:

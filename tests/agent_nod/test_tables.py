@@ -27,6 +27,10 @@ def saved(folder, content, name="table.csv"):
         "My study, day 1\n\nname\tstart_time\t\n\t\t\nZoë\t0,5\nAl\nBo\t\N{MINUS SIGN}2\n\n",
         '"name" "start_time"\nZoë 0.5\nAl NaN\nBo -2\n',
         'start_time,name\r"0,5",Zoë\r,Al\rstart_time,name\r# a remark\r-2,Bo',
+        *(
+            "name\tstart_time\r\nZoë\t0.5\r\nAl\t\r\nBo\t-2".encode(encoding)
+            for encoding in ("cp1252", "utf-16", "utf-16-le", "utf-16-be")
+        ),
     ],
 )
 def test_any_way_of_saving_gives_the_clean_table(tmp_path, content):
@@ -60,7 +64,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_header(tmp_path):
         ('name,start_time\na,"1,234"\n', "line 2: .* fraction or thousands"),
         ("name;start_time\na;0,5\nb;1.234\n", "line 3: .* fraction or thousands"),
         ("name,start_time,Name\na,1,b\n", "two columns are named 'name'"),
-        ("name,start_time\nZoë,1\n".encode("cp1252"), "not UTF-8"),
+        (bytes(range(256)), "not text"),
     ],
 )
 def test_a_fault_is_named(tmp_path, content, cause):

@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import os
 import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,7 +14,6 @@ from typer.testing import CliRunner
 from agent_nod.cli import app
 from agent_nod.motion.corpus import read_study
 from agent_nod.motion.jobs import Workers
-from agent_nod.motion.tracking import COLUMNS
 from agent_nod.planning.style import load_style
 from agent_nod_bridge import InputError
 
@@ -73,21 +74,102 @@ def test_one_bad_video_does_not_stop_the_rest(cli, tmp_path, videos):
     assert (tmp_path / "out" / "c.csv").read_text().startswith("time,vx,vy,radial,rotational")
 
 
-def test_a_second_run_redoes_only_what_is_missing_or_changed(tmp_path, videos, make, face):
-    kept = ",".join(COLUMNS)
+def test_a_second_run_redoes_only_what_is_missing_or_changed(tmp_path, videos):
+    def redone(*options):
+        tracks = [tmp_path / "a.csv", tmp_path / "c.csv"]
+        for track in filter(Path.exists, tracks):
+            os.utime(track, (0, 0))
+        assert len(rows_of(motion("track", videos, "--out", tmp_path, *options))) == 2
+        return [track.stat().st_mtime > 0 for track in tracks]
 
-    def track(*options):
-        motion("track", videos, "--out", tmp_path, *options)
-        return [(tmp_path / name).read_text() == kept for name in ("a.csv", "c.csv")]
-
-    track()
-    (tmp_path / "a.csv").write_text(kept)
+    redone()
+    (tmp_path / "a.csv").write_text("edited")
     (tmp_path / "c.csv").unlink()
-    assert track() == [True, False]
-    (tmp_path / "c.csv").write_text(kept)
-    make.save_video(videos / "a.mp4", [face] * 20)
-    assert track() == [False, True]
-    assert track("--size-tolerance", 0.3) == [False, False]
+    assert redone() == [False, True]
+    assert redone("--force") == [True, False]
+    assert redone("--size-tolerance", 0.3) == [True, True]
+
+
+def test_another_days_video_never_replaces_a_track(tmp_path, videos, make, face, caplog):
+    motion("track", videos / "a.mp4", "--out", tmp_path)
+    first = (tmp_path / "a.csv").read_bytes()
+    moved = videos.rename(tmp_path / "day1")
+    motion("track", moved / "a.mp4", "--out", tmp_path, "--size-tolerance", 0.21)
+    videos.mkdir()  # a camera's card, mounted at the same place the next day
+    make.save_video(videos / "a.mp4", [face] * 40)
+    assert CliRunner().invoke(app, ["motion", "track", f"{videos}", f"--out={tmp_path}"]).exit_code
+    assert "a.csv was made from other input" in caplog.text and "--force" in caplog.text
+    assert (tmp_path / "a.csv").read_bytes() == first
+    motion("track", videos, "--out", tmp_path, "--force")
+    assert len(rows_of((tmp_path / "a.csv").read_text())) == 40
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_tracks_of_the_first_release_are_renewed_unless_edited(tmp_path, clip, edited):
+    released = Path(__file__).parents[2] / "fixtures" / "released" / "tracks"
+    out = shutil.copytree(released, tmp_path / "out")
+    receipt = json.loads((out / ".tracked" / "clip.json").read_text())
+    options = receipt["made_from"].split(maxsplit=3)[3]
+    receipt["made_from"] = f"clip.mp4 {clip.stat().st_size} {clip.stat().st_mtime_ns} {options}"
+    (out / ".tracked" / "clip.json").write_text(json.dumps(receipt))
+    os.utime(out / ".tracked" / "clip.json", (2, 2))
+    os.utime(out / "clip.csv", (1, 3 if edited else 1))
+    result = CliRunner().invoke(app, ["motion", "track", str(clip), "--out", str(out)])
+    assert (result.exit_code, (out / "clip.csv").stat().st_mtime == 3) == (edited, edited)
+
+
+def test_long_and_undecodable_names_and_strays_stop_nothing(tmp_path, clip):
+    stems = ["n" * 250 + "1", "n" * 250 + "2", os.fsdecode(b"caf\xe9")]
+    for stem in stems:
+        shutil.copy(clip, tmp_path / f"{stem}.mp4")
+    tracks = tmp_path / "tracks"
+    listed = rows_of(motion("track", tmp_path, "--out", tracks, "--jobs", 1))
+    assert [row["track"] for row in listed] == ["caf\\xe9", *stems[:2]]
+    assert {path.stem for path in tracks.glob("*.csv")} == set(stems)
+    for stray in ("~$ratings.xlsx", "README.csv", "ratings.csv"):
+        (tracks / stray).write_text("recording,side,person")
+    motion("style", tracks, "--out", tmp_path / "me.json")
+    assert load_style(tmp_path / "me.json").source.startswith("Learnt from 6 nods")
+
+
+def test_kinemes_take_long_and_undecodable_names(tmp_path, study):
+    for stem in ("n" * 250 + "1", "n" * 250 + "2", os.fsdecode(b"caf\xe9")):
+        shutil.copy(study / "r0.left.csv", tmp_path / f"{stem}.csv")
+    motion("kinemes", tmp_path, "--out", tmp_path / "k", *QUICK)
+    assert len(list(tmp_path.glob("k/elan/*.eaf"))) == 3
+    assert "caf\\xe9" in (tmp_path / "k" / "events.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "out", "file"),
+    [("nods", "x.eaf", ""), ("style", "take1.mp4", ""), ("kinemes", "study", "events.csv")],
+)
+def test_a_command_keeps_users_files_and_other_results(tmp_path, study, command, out, file):
+    def run(track, *options):
+        quick = QUICK if command == "kinemes" else []
+        motion(command, study / track, "--out", tmp_path / out, *quick, *options)
+
+    path = tmp_path / out / file
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("mine")
+    with pytest.raises(InputError, match=r"no record of writing it.*--force"):
+        run("r2.left.csv")
+    assert [each.read_text() for each in tmp_path.rglob("*") if each.is_file()] == ["mine"]
+    run("r2.left.csv", "--force")
+    run("r2.left.csv")
+    with pytest.raises(InputError, match="other input"):
+        run("r1.left.csv")
+
+
+def test_kinemes_beside_their_tracks_run_again_and_leave_nothing_stale(tmp_path, study):
+    for name in ("r0.left", "r1.left", "r2.left"):
+        shutil.copy(study / f"{name}.csv", tmp_path)
+    motion("kinemes", tmp_path, "--out", tmp_path, *QUICK)
+    (tmp_path / "r0.left.csv").unlink()
+    (tmp_path / "r1.left.csv").unlink()
+    (tmp_path / "elan" / "r1.left.kinemes.eaf").write_text("annotated")
+    motion("kinemes", tmp_path, "--out", tmp_path, *QUICK)
+    assert sorted(path.name[:2] for path in tmp_path.glob("elan/*.eaf")) == ["r1", "r2"]
 
 
 def test_tracking_never_replaces_someone_elses_file(videos):
@@ -198,7 +280,7 @@ def test_a_style_from_a_video(tmp_path, clip):
 def test_no_output_replaces_an_input(tmp_path, study, command):
     track = shutil.copy(study / "r0.left.csv", tmp_path / "events.csv")
     with pytest.raises(InputError, match="also an input"):
-        motion(command, track, "--out", tmp_path if command == "kinemes" else track)
+        motion(command, track, "--out", tmp_path if command == "kinemes" else track, "--force")
 
 
 def test_every_real_head_track(tmp_path, data):

@@ -1,6 +1,8 @@
 import pytest
 
 from agent_nod import NodPlanner
+from agent_nod.cli.rebuild import rebuild_models
+from agent_nod.cli.train import train
 from agent_nod.training.annotations import read_annotations
 from agent_nod.training.corpus import HeadGesture
 from agent_nod.training.measures import Tally, count_hits
@@ -66,6 +68,29 @@ def test_training_learns_what_was_planted_and_is_seeded(cli, table, tmp_path):
     assert (tmp_path / "a/model.json").read_bytes() == (tmp_path / "b/model.json").read_bytes()
     plan = NodPlanner(tmp_path / "a").plan("We like the design and the banana with a screen today.")
     assert [plan.words[gesture.word].text for gesture in plan.gestures] == ["banana"]
+
+
+def test_a_model_from_other_input_is_kept(table, tmp_path):
+    train(table, tmp_path / "model", ["Ana"])
+    model = (tmp_path / "model" / "model.json").read_bytes()
+    with pytest.raises(InputError, match=r"other input.*--force"):
+        train(table, tmp_path / "model", ["Bo"])
+    assert (tmp_path / "model" / "model.json").read_bytes() == model
+
+
+def test_rebuilding_refuses_before_it_starts(table, tmp_path):
+    (tmp_path / "nods").mkdir()
+    (tmp_path / "nods" / "model.json").write_text("mine")
+    with pytest.raises(InputError, match=r"model\.json exists.*--force"):
+        rebuild_models(table, table, table, table, out=tmp_path)
+
+
+def test_strays_in_a_folder_are_passed_over(tmp_path):
+    (tmp_path / "talk.csv").write_text(LAYOUTS["plain"])
+    (tmp_path / "~$talk.xlsx").write_bytes(b"\x03Ana")
+    (tmp_path / "README.txt").write_text("tier,start,end,text\nare,the,four,columns")
+    (tmp_path / "notes.txt").write_text("Ana was tired.")
+    assert [len(each.words) for each in read_annotations(tmp_path).recordings] == [2]
 
 
 def test_evaluation_finds_it_in_people_it_did_not_train_on(cli, table):
