@@ -1,6 +1,7 @@
 """Admits one utterance's chunks: checks their size, and cuts them into steps of bounded work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import nullcontext
 from copy import copy
 
 from agent_nod.text.lexicon import Lexicon
@@ -8,6 +9,7 @@ from agent_nod.text.reader import PhraseReader
 from agent_nod.text.tokens import Passage
 from agent_nod_bridge import InputError, TimedWord, TimingReader
 from agent_nod_bridge.timings import Timeline
+from agent_nod_bridge.timings.words import join_surrogates
 from agent_nod_bridge.utterance import MAX_CHARACTERS, Utterance
 
 STEP_CHARACTERS = 256
@@ -16,11 +18,12 @@ HELD_WORDS = 2  # that a TimingReader may hold back, in case they grow or overla
 
 
 class Intake:
-    def __init__(self, lexicon: Lexicon, first: Utterance, *, timed: bool) -> None:
-        timed = timed or first.words is not None or first.alignment is not None
-        self._reader = PhraseReader(lexicon, timed=timed)
-        self._timings: TimingReader | None = None
+    def __init__(self, lexicon: Lexicon, *, timed: bool, engine: str | None = None) -> None:
+        self._lexicon, self._timed = lexicon, timed
+        self._reader: PhraseReader | None = None  # until a chunk is admitted
+        self._timings = None if engine is None else TimingReader(engine)
         self._timeline = Timeline()
+        self._half = ""  # of a surrogate pair, which the next chunk may complete
         self._written = self._spoken = self._word_count = 0
 
     @property
@@ -31,55 +34,101 @@ class Intake:
     def read(self, chunk: Utterance) -> Iterator[Passage | None]:
         """Yield the passages that `chunk` settles, and None where other work may cut in.
 
-        A chunk that is refused is refused before any of it is read.
+        A chunk that is refused changes nothing.
         """
-        text, words = chunk.text, list(chunk.words or ())
+        text, half = chunk.text, self._half
         if text:
+            if half or not text.isascii():
+                half = text[-1] if "\ud800" <= text[-1] <= "\udbff" else ""
+                text = join_surrogates(self._half + text)
             check_length("text", self._written + len(text))
-        if words or chunk.alignment is not None:
-            if not self._reader.timed:
-                raise InputError("`words` came after untimed text; set `timed` on the first chunk")
-            if words and chunk.alignment is not None:
-                raise InputError("give `words` or `alignment`, not both")
-        if chunk.alignment is not None:
-            self._timings = self._timings or TimingReader()
-            for found in self._timings.steps(chunk.alignment):
-                words += found
-                yield None
-        if words:
-            yield from self._place(words)
+        timed = self._timed
+        if self._reader is None:
+            timed = timed or chunk.words is not None or chunk.alignment is not None
+        if not timed and (chunk.words or chunk.alignment is not None):
+            raise InputError("`words` came after untimed text; set `timed` on the first chunk")
+        words = (yield from self._admit_timing(chunk)) if timed else []
 
+        # Nothing is refused from here on.
+        reader = self._reader = self._reader or PhraseReader(self._lexicon, timed=timed)
+        self._timed, self._half = timed, half
         if text is not None:
             self._written += len(text)
-            yield from self._reader.add_text(text[:STEP_CHARACTERS])
+            yield from reader.add_text(text[:STEP_CHARACTERS])
             for start in range(STEP_CHARACTERS, len(text), STEP_CHARACTERS):
                 yield None
-                yield from self._reader.add_text(text[start : start + STEP_CHARACTERS])
-        yield from self._add_words(words)
+                yield from reader.add_text(text[start : start + STEP_CHARACTERS])
+        if words:
+            yield from _add_words(reader, words)
         if chunk.final or chunk.flush:
-            yield from self._reader.end_text()
+            yield from reader.end_text()
             # A flush often follows the text while its timing is still on the way, perhaps mid-word.
-            if self._reader.timed and (chunk.final or self._reader.words_awaited <= HELD_WORDS):
-                last = self._timings.feed(None, final=True) if self._timings else []
-                yield from self._place(last)
-                yield from self._add_words(last)
-                yield from self._reader.end_timing(final=chunk.final)
+            if timed and (chunk.final or reader.words_awaited <= HELD_WORDS):
+                if self._timings:
+                    yield from _add_words(reader, (yield from self._held_words(self._timings)))
+                yield from reader.end_timing(final=chunk.final)
 
-    def _add_words(self, words: list[TimedWord]) -> Iterator[Passage | None]:
-        for start in range(0, len(words), STEP_WORDS):
-            yield from self._reader.add_words(words[start : start + STEP_WORDS])
-            yield None
-
-    def _place(self, words: list[TimedWord]) -> Iterator[None]:
-        """Put `words` on the utterance's timeline, in place."""
-        spoken = check_length("words", self._spoken + characters_in(words))
-        timeline = copy(self._timeline)
-        for index, word in enumerate(words):
-            words[index] = TimedWord(word.text, *timeline.place(word.text, word.start, word.end))
-            if index % 256 == 255:
-                yield None
-        self._timeline, self._spoken = timeline, spoken
+    def _admit_timing(self, chunk: Utterance) -> Generator[None, None, list[TimedWord]]:
+        """Return the chunk's words on the utterance's timeline, or refuse it whole."""
+        if chunk.words and chunk.alignment is not None:
+            raise InputError("give `words` or `alignment`, not both")
+        words = list(chunk.words or ())
+        if not (words or chunk.alignment is not None or chunk.final or chunk.flush):
+            return words
+        timings = self._timings or (None if chunk.alignment is None else TimingReader())
+        with timings.transaction() if timings else nullcontext():
+            if timings:
+                words += yield from _collect(timings.steps(chunk.alignment))
+            spoken = check_length("words", self._spoken + characters_in(words))
+            timeline = copy(self._timeline)
+            yield from _place(words, timeline)
+            if timings and (chunk.final or chunk.flush):
+                yield from self._try_ending(timings, chunk, copy(timeline), spoken)
+        self._timings, self._timeline, self._spoken = timings, timeline, spoken
         self._word_count += len(words)
+        return words
+
+    def _try_ending(
+        self, timings: TimingReader, chunk: Utterance, timeline: Timeline, spoken: int
+    ) -> Iterator[None]:
+        """Refuse now if the words that `timings` holds back would be refused later."""
+        # A stream whose timing never came can still be ended, and has its text estimated.
+        ends_other_words = chunk.alignment is None and (self._written or chunk.text or spoken)
+        final = chunk.final and not ends_other_words
+        with timings.transaction(keep=False):
+            held = yield from _collect(timings.steps(None, flush=True, final=final))
+        check_length("words", spoken + characters_in(held))
+        yield from _place(held, timeline)
+
+    def _held_words(self, timings: TimingReader) -> Generator[None, None, list[TimedWord]]:
+        words = yield from _collect(timings.steps(None, flush=True))
+        yield from _place(words, self._timeline)
+        self._spoken += characters_in(words)
+        self._word_count += len(words)
+        return words
+
+
+def _collect(steps: Iterator[list[TimedWord]]) -> Generator[None, None, list[TimedWord]]:
+    words: list[TimedWord] = []
+    for found in steps:
+        words += found
+        yield None
+    return words
+
+
+def _add_words(reader: PhraseReader, words: list[TimedWord]) -> Iterator[Passage | None]:
+    for start in range(0, len(words), STEP_WORDS):
+        yield from reader.add_words(words[start : start + STEP_WORDS])
+        yield None
+
+
+def _place(words: list[TimedWord], timeline: Timeline) -> Iterator[None]:
+    """Put `words` on `timeline`, in place."""
+    for index, word in enumerate(words):
+        text = join_surrogates(word.text)
+        words[index] = TimedWord(text, *timeline.place(text, word.start, word.end))
+        if index % 256 == 255:
+            yield None
 
 
 def characters_in(words: Sequence[TimedWord]) -> int:

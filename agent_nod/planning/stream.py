@@ -24,7 +24,7 @@ class Stream:
         self, lexicon: Lexicon, conductor: Conductor, manner: Manner, options: Options
     ) -> None:
         self._lexicon, self._conductor, self._manner = lexicon, conductor, manner
-        self._fps, self._timed = options.fps, options.timed
+        self._fps, self._timed, self._engine = options.fps, options.timed, options.engine
         self._sway_gain = options.gain if options.rate and manner.nods else 0.0
         self._intake: Intake | None = None
         self._sway: Sway | None = None
@@ -59,7 +59,7 @@ class Stream:
         """Add what `chunk` settles to `plan`, pausing after each short piece of work."""
         if self._finished:
             raise InputError("this utterance has had its final chunk; start a new stream")
-        self._intake = self._intake or Intake(self._lexicon, chunk, timed=self._timed)
+        self._intake = self._intake or Intake(self._lexicon, timed=self._timed, engine=self._engine)
         for passage in self._intake.read(chunk):
             if passage:
                 self._conductor.add(passage, plan)

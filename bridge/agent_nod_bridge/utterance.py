@@ -1,5 +1,9 @@
 """What a caller may say about an utterance, and within which limits."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from inspect import getmembers, isdatadescriptor
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -40,6 +44,7 @@ class Options(Struct, kw_only=True, omit_defaults=True):
     fps: Annotated[float, Meta(ge=1, le=240)] | None = None
     explain: bool = False
     timed: bool = False
+    engine: Label | None = None
 
 
 class Utterance(Options, kw_only=True):
@@ -53,8 +58,41 @@ class Utterance(Options, kw_only=True):
 
 
 def to_plain(value: Any) -> Any:
-    """Speech engines' libraries hand out NumPy numbers, and records of their own."""
-    return value.tolist() if hasattr(value, "tolist") else vars(value)
+    """What msgspec cannot encode of all that speech engines' libraries hand out."""
+    kind = type(value)
+    if hasattr(value, "tolist"):  # NumPy, PyTorch
+        return value.tolist()
+    if isinstance(value, Mapping) or hasattr(kind, "__fields_set__"):  # or a pydantic model
+        return dict(value)
+    if isinstance(value, Iterator):
+        return list(value)
+    if hasattr(kind, "to_dict"):  # Google's messages have it on their class alone
+        return kind.to_dict(value)
+    if isinstance(value, str):
+        if not hasattr(value, "start_time"):
+            return str.__str__(value)
+        times = {name: getattr(value, name, None) for name in ("start_time", "end_time")}
+        given = {name: time if time or time == 0 else None for name, time in times.items()}
+        return {"text": str.__str__(value), **given}  # LiveKit's TimedString
+    return _public_attributes(value)
+
+
+def _public_attributes(value: Any) -> dict[str, Any]:
+    fields = {}
+    kind: type = type(value)
+    for name in [*getattr(value, "__dict__", ()), *_properties(kind)]:
+        if not name.startswith("_"):
+            with suppress(Exception):  # a property that does not apply to this event
+                fields[name] = getattr(value, name)
+    if not fields and not hasattr(value, "__dict__"):
+        raise TypeError(f"cannot read a {kind.__name__}")
+    return fields
+
+
+@lru_cache(64)
+def _properties(kind: type) -> list[str]:
+    members = getmembers(kind, lambda m: isdatadescriptor(m) or isinstance(m, cached_property))
+    return [name for name, _ in members]
 
 
 def validate(value: Any, kind: type[T]) -> T:
