@@ -1,173 +1,246 @@
-"""Reads plain text, Markdown and SSML, as it arrives, into words and sentence breaks."""
+"""Reads plain text, Markdown, SSML and HTML, as it arrives, and passes on what is spoken."""
 
 import html
+from dataclasses import dataclass
 
 import regex
 from markdown_it import MarkdownIt
 
+from agent_nod.text import tags
+from agent_nod.text.actions import is_action, is_direction, is_noise
+from agent_nod.text.layout import Layout
 from agent_nod.text.lexicon import Lexicon
+from agent_nod.text.tags import Tag
 from agent_nod.text.tokens import Token
+from agent_nod_bridge.timings.words import is_stage_tag
 
-LONGEST_BREAK = 10.0  # seconds, the most that speech engines allow
-BREAK_SECONDS = {"none": 0.0, "x-weak": 0.1, "weak": 0.2, "strong": 0.7, "x-strong": 1.2}
+LONGEST_MARKUP = 2000  # characters of one tag or link
+MOST_UNCLOSED = 8  # kinds of tag; for each, the text after it is read once more
+LONGEST_CLOSER = 64  # characters of the tag that ends hidden text
 
-_SSML = (
-    "speak|p|s|w|break|emphasis|prosody|say-as|sub|phoneme|voice|audio|mark|bookmark|lang|token"
-    r"|lexicon|lookup|meta|metadata|desc|par|seq|media|spell|(?:amazon|mstts|google):[\w-]{1,30}"
-)
-_ATTRIBUTES = r"\s{1,80}[\w:-]{1,40}\s?=[^<>]{0,500}|\s?/?"
-_TAG = rf"<(?P<closing>/?)(?P<tag>(?i:{_SSML}))(?P<attributes>{_ATTRIBUTES})>"
-_ASIDE = r"<\?xml[^<>]{0,200}>|<!--[^<>]{0,500}-->"
-_BRACKETS = r"\[[^\[\]\n]{0,300}\]"
 # Every construct is bounded and can be told from the others by its start, so the answer to
 # "is this markup?" is the same however the text is cut, and never waits long.
-_MARKUP = regex.compile(
-    rf"""{_TAG} | {_ASIDE} | {_BRACKETS}(?=[^(])
-    | (?P<entity>&\#?\w{{1,10}};)
-    | (?P<markdown> !?{_BRACKETS}\((?:[^()\n]|\([^()\n]{{0,80}}\)){{0,500}}\) | `[^`\n]{{1,300}}`
-        | (?P<fence>\*{{1,3}}+|_{{1,3}}+|~~)(?=\S)(?:(?!(?P=fence)).){{1,400}}+(?P=fence)
-        | \\[*_\#`] )
-    """,
+_SPECIAL = regex.compile(r"[<\[(*_`&~\\\n◁【。！？]|!(?=\[|\Z)")
+_ANGLED = regex.compile(
+    r"""<(?P<closing>/?)(?P<name>[A-Za-z][\w:-]{0,40}+)
+        (?P<attributes>[\s=](?:="[^"<]*+"|(?!=")[^<>])*+|/?)>
+    | (?P<comment><!--) | <\#(?P<pause>\d{1,2}(?:\.\d{1,3})?)\#>
+    | <[|\uff5c][^\s<>]{1,60}> | <(?:\?xml|!(?i:doctype))[^<>]{0,200}> | ◁/?think▷""",
     regex.VERBOSE,
 )
-_SPECIAL = regex.compile(r"[<\[*_`&~\\\n]|!(?=\[|\Z)")
-_UNSPOKEN = regex.compile(rf"{_TAG}|{_BRACKETS}")
-_ATTRIBUTE = regex.compile(r"""([\w-]+)\s*=\s*["']\s*([^"']*?)\s*["']""")
-_DURATION = regex.compile(r"(\d{1,9}(?:\.\d*)?|\.\d+)\s*(ms|s)")
-_BLOCK_MARKER = regex.compile(r"#{1,6}|[-*+•>|]|```\w*|\d{1,2}[.)]")
+_LABEL = r"\[(?P<label>[^\[\]\n]{0,300}+)\]"
+_BRACKETED = regex.compile(rf"{_LABEL}|\[{_LABEL}\]|【\d[^【】\n]{{0,80}}】")
+_INDEX = regex.compile(r"id|idx|index|key|name|value|row|col|start|end|str|int|[a-z]+_id")
+_LINK = regex.compile(rf"!?{_LABEL}\((?:[^()\n]|\([^()\n]{{0,80}}\)){{0,500}}+\)")
+_PARENTHESISED = regex.compile(r"\((?P<label>[A-Za-z -]{3,30}+)\)")
+_ENTITY = regex.compile(r"&\#?\w{1,10};")
+_INLINE = regex.compile(
+    r"""`(?P<code>[^`\n]{1,300})` | \\[*_\#`]
+    | (?P<fence>\*{1,3}+|_{1,3}+|~~)(?=\S)(?P<inner>(?:(?!(?P=fence)).){1,400}+)(?P=fence)""",
+    regex.VERBOSE,
+)
+_NEXT = regex.compile(r"[ \t\r]{0,8}+(?P<character>.)", regex.DOTALL)
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable("autolink")
+
+Match = regex.Match[str]
+
+
+class _UndecidedError(Exception):
+    """What this is depends on text that is still to come."""
+
+
+@dataclass
+class _Hidden:
+    closer: str  # a pattern
+    kept: list[str] | None = None  # to be spoken after all, if it is never closed
 
 
 class MarkupReader:
-    """Yields a Token for each piece between spaces, and None where the layout ends a sentence."""
+    """Yields a Token for each word, and None where the layout ends a sentence."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._look_up = lexicon.look_up
+        self._layout = Layout(lexicon)
         self._undecided = ""  # may yet turn out to be markup
-        self._word: list[str] = []
-        self._word_emphasised = self._bold = self._ssml = self._block = self._wrapped = False
+        self._complete = False  # no more text will come to decide it
+        self._hidden: _Hidden | None = None
+        self._never_closed: set[str] = set()
         self._emphasis: list[bool] = []  # one for each open <emphasis>
-        self._line_start = True
-        self._number: str | None = None  # a list's "1.", unless nothing follows on its line
-        self._pause = 0.0
-        self._read: list[Token | None] = []
+        self._bold = self._in_markdown = False
+        self._flowing = 0  # how many open tags make line breaks mere layout
 
     def feed(self, text: str, *, flush: bool = False) -> list[Token | None]:
-        text, position = self._undecided + text, 0
-        self._undecided = ""
-        while special := _SPECIAL.search(text, position):
-            self._add(text[position : special.start()])
-            position = self._markup(text, special.start(), flush)
-        self._add(text[position:])
+        self._complete = flush
+        self._undecided = self._read(self._undecided + text)
         if flush:
-            self._end_line()
-            self._read.append(None)
-        read, self._read = self._read, []
-        return read
+            while self._hidden and self._hidden.kept is not None:
+                hidden, kept, self._hidden = self._hidden, self._hidden.kept, None
+                self._never_closed.add(hidden.closer)
+                self._undecided = self._read("".join(kept) + self._undecided)
+            self._never_closed.clear()
+            self._layout.end_sentence()
+        return self._layout.take()
 
-    def _markup(self, text: str, start: int, flush: bool) -> int:
-        """Take what begins at the special character `text[start]`; return where to go on."""
-        if text[start] == "\n":
-            self._newline()
+    def _read(self, text: str) -> str:
+        """Read as much as can be decided, and return the rest."""
+        position = 0
+        while True:
+            if hidden := self._hidden:
+                if not (closer := regex.search(f"(?i){hidden.closer}", text, pos=position)):
+                    rest = max(position, len(text) - LONGEST_CLOSER)
+                    if hidden.kept is not None:
+                        hidden.kept.append(text[position:rest])
+                    return text[rest:]
+                self._hidden, position = None, closer.end()
+            if not (special := _SPECIAL.search(text, position)):
+                self._layout.add(text[position:])
+                return ""
+            start = special.start()
+            self._layout.add(text[position:start])
+            try:
+                end = self._markup(text, start)
+            except _UndecidedError:
+                return text[start:]
+            if end is None:
+                self._layout.add(text[start])
+            position = end or start + 1
+
+    def _markup(self, text: str, start: int) -> int | None:
+        """Take the markup that begins at `text[start]`, if any does; return where it ends."""
+        character, layout = text[start], self._layout
+        if character == "\n":
+            if layout.line_start:
+                self._set_bold(False)  # a <b> that was never closed
+            layout.new_line(soft=self._flowing > 0)
             return start + 1
-        inside_word = text[start] in "_*" and self._word and self._word[-1][-1].isalnum()
-        match = None if inside_word else _MARKUP.match(text, start, partial=True)
+        if character in "。！？":
+            layout.add(character)
+            layout.part_words()
+            return start + 1
+        if character in "<◁":
+            return self._angled(self._match(_ANGLED, text, start))
+        if character in "![【":
+            if not self._in_markdown and (link := self._match(_LINK, text, start)):
+                return self._markdown(link)
+            return self._bracketed(self._match(_BRACKETED, text, start))
+        if character == "(":
+            aside = self._match(_PARENTHESISED, text, start)
+            if aside and is_direction(aside["label"], layout.last_word):
+                return self._silence(aside)
+        elif character == "&":
+            if entity := self._match(_ENTITY, text, start):
+                layout.add(html.unescape(entity[0]))
+                return entity.end()
+        elif not (self._in_markdown or (character in "_*" and layout.last_character.isalnum())):
+            return self._inline(self._match(_INLINE, text, start), text)
+        return None
+
+    def _match(self, pattern: regex.Pattern[str], text: str, start: int) -> Match | None:
+        end = start + LONGEST_MARKUP
+        may_grow = len(text) < end and not (self._complete or self._in_markdown)
+        match = pattern.match(text, start, end, partial=may_grow)
         if match and match.partial:
-            if not flush:
-                self._undecided = text[start:]
-                return len(text)
-            match = _MARKUP.match(text[start:] + "\n")
+            raise _UndecidedError
+        return match
+
+    def _silence(self, match: Match) -> int:
+        if closer := tags.HIDING_TOKENS.get(match[0]):
+            self._hidden = _Hidden(closer)
+        self._layout.part_words()
+        return match.end()
+
+    def _hide_if_closed(self, closer: str) -> None:
+        if closer not in self._never_closed and len(self._never_closed) < MOST_UNCLOSED:
+            self._hidden = _Hidden(closer, [])
+
+    def _bracketed(self, match: Match | None) -> int | None:
         if not match:
-            self._add(text[start])
-            return start + 1
-        if match["tag"]:
-            self._tag(match["tag"].lower(), bool(match["closing"]), match["attributes"])
-        elif match["entity"]:
-            self._add(html.unescape(match["entity"]))
-        elif match["markdown"]:
-            self._markdown(match["markdown"])
-        return start + len(match[0])
+            return None
+        label = match["label"]
+        if label and self._layout.last_character.isalnum() and _INDEX.fullmatch(label):
+            return None
+        checkbox = label in ("x", "X", " ") and self._layout.line_start
+        return self._silence(match) if label is None or checkbox or is_stage_tag(label) else None
 
-    def _tag(self, name: str, closing: bool, source: str) -> None:
-        self._ssml, self._line_start = True, False
-        attributes = dict(_ATTRIBUTE.findall(source.lower()))
-        if name == "emphasis" and closing:
-            del self._emphasis[-1:]
-        elif name == "emphasis" and not source.endswith("/"):
-            self._emphasis.append(attributes.get("level") not in ("none", "reduced"))
-        elif name == "break" and not closing:
-            self._close_word()
-            self._pause += min(_break_seconds(attributes), LONGEST_BREAK)
-        elif name in ("p", "s", "speak"):
-            self._close_word()
-            self._read.append(None)
+    def _angled(self, match: Match | None) -> int | None:
+        if not match:
+            return None
+        if match["comment"]:
+            self._hide_if_closed("-->")
+        elif match["pause"]:
+            self._layout.end_word()
+            self._layout.pause += min(float(match["pause"]), tags.LONGEST_BREAK)
+        elif not match["name"]:
+            return self._silence(match)
+        else:
+            tag = Tag(match["name"], match["attributes"], bool(match["closing"]))
+            word, clause = self._layout.last_character, self._layout.last_word[-1:]
+            if not tag.is_markup(inside_word=word.isalnum(), inside_clause=clause.isalnum()):
+                return None
+            self._tag(tag)
+        return match.end()
 
-    def _markdown(self, source: str) -> None:
-        for child in _MARKDOWN.parseInline(source)[0].children or ():
+    def _tag(self, tag: Tag) -> None:
+        name, layout = tag.name.lower(), self._layout
+        if name in tags.BLOCKS:
+            layout.end_sentence()
+        elif name not in tags.INLINE:
+            layout.part_words()
+        if name in tags.SSML and not tag.closing:
+            layout.line_start = False
+        if name in tags.FLOWING:
+            self._flowing = max(self._flowing + tag.opening - tag.closing, 0)
+        elif name == "br":
+            layout.new_line()
+        elif name == "break" and not tag.closing:
+            layout.end_word()
+            layout.pause += tag.break_seconds()
+        elif name in tags.BOLD:
+            self._set_bold(tag.opening)
+        elif name == "emphasis":
+            if tag.opening:
+                self._emphasis.append(tag.attribute("level") not in ("none", "reduced"))
+            elif tag.closing:
+                del self._emphasis[-1:]
+            self._set_bold(self._bold)
+        elif tag.opening and name.rpartition(":")[2] in tags.REASONING:
+            self._hide_element(name, mentioned=layout.last_word.lower() in ("a", "an", "the"))
+        elif tag.opening and name in tags.UNSHOWN:
+            self._hide_element(name, mentioned=True)
+
+    def _hide_element(self, name: str, *, mentioned: bool) -> None:
+        """A tag that may only be `mentioned` in prose hides nothing unless it is closed."""
+        closer = rf"</{name}\s{{0,8}}>"
+        if mentioned:
+            self._hide_if_closed(closer)
+        else:
+            self._hidden = _Hidden(closer)
+
+    def _set_bold(self, bold: bool) -> None:
+        self._bold = bold
+        self._layout.emphasised = bold or self._emphasis[-1:] == [True]
+
+    def _inline(self, match: Match | None, text: str) -> int | None:
+        if not match:
+            return None
+        if match["code"]:  # a tag in code is talked about, by its name
+            self._layout.add(regex.sub(r"</?(\w[^<>]*?)/?>", r" \1", match["code"]))
+            return match.end()
+        inner = match["inner"]
+        if match["fence"] in ("*", "_") or (inner and inner.islower() and is_noise(inner)):
+            following = self._match(_NEXT, text, match.end())
+            after = following["character"] if following else "\n"
+            if is_action(inner, self._layout.last_word, after):
+                return self._silence(match)
+        return self._markdown(match)
+
+    def _markdown(self, match: Match) -> int:
+        self._in_markdown = True  # its text is read once more, for tags and entities
+        for child in _MARKDOWN.parseInline(match[0].replace("&", "&amp;"))[0].children or ():
             if child.tag == "strong":
-                self._bold = child.nesting > 0
+                self._set_bold(child.nesting > 0)
             elif child.type in ("text", "code_inline"):
-                self._add(_UNSPOKEN.sub("", child.content))
-
-    def _newline(self) -> None:
-        if self._ssml:  # where line breaks only lay out the XML
-            self._close_word()
-            return
-        self._end_line()
-        if self._line_start or self._block:
-            self._read.append(None)
-        self._line_start, self._block, self._wrapped = True, False, True
-
-    def _end_line(self) -> None:
-        self._close_word()
-        if self._number:
-            self._read.append(Token(self._number, self._look_up(self._number)))
-            self._number = None
-
-    def _add(self, text: str) -> None:
-        if not text:
-            return
-        pieces = text.split()
-        if text[0].isspace():
-            self._close_word()
-        if not pieces:
-            return
-        emphasised = self._bold or (bool(self._emphasis) and self._emphasis[-1])
-        unfinished = None if text[-1].isspace() else pieces.pop()
-        for piece in pieces:
-            if self._word or self._line_start or self._pause or self._number:
-                self._grow_word(piece, emphasised)
-                self._close_word()
-            else:
-                self._read.append(Token(piece, self._look_up(piece), emphasised=emphasised))
-        if unfinished:
-            self._grow_word(unfinished, emphasised)
-
-    def _grow_word(self, piece: str, emphasised: bool) -> None:
-        self._word.append(piece)
-        self._word_emphasised |= emphasised
-
-    def _close_word(self) -> None:
-        if not self._word:
-            return
-        text, emphasised = "".join(self._word), self._word_emphasised
-        self._word, self._word_emphasised, self._number = [], False, None
-        if self._line_start:
-            marker = _BLOCK_MARKER.fullmatch(text)
-            # A line that begins in lower case carries on the one before: the text was wrapped.
-            if marker or (self._wrapped and not text[0].islower()):
-                self._read.append(None)
-            if marker:
-                self._block, self._number = True, text if text[0].isdigit() else None
-                return
-            self._line_start = False
-        token = Token(text, self._look_up(text), emphasised=emphasised)
-        if token.lexeme.norm:
-            token.pause, self._pause = self._pause, 0.0
-        self._read.append(token)
-
-
-def _break_seconds(attributes: dict[str, str]) -> float:
-    if duration := _DURATION.fullmatch(attributes.get("time", "")):
-        return float(duration[1]) / (1000 if duration[2] == "ms" else 1)
-    return BREAK_SECONDS.get(attributes.get("strength", ""), 0.4)
+                unread = self._read(child.content)
+                if self._hidden and self._hidden.kept is not None:
+                    self._hidden.kept.append(unread)
+        self._in_markdown = False
+        return match.end()

@@ -10,6 +10,7 @@ from agent_nod.text.phrases import PhraseCutter
 from agent_nod.text.sentences import SentenceMarker
 from agent_nod.text.tokens import Passage, Phrase, Token, span_of
 from agent_nod_bridge import TimedWord
+from agent_nod_bridge.timings.words import without_tags
 
 
 class PhraseReader:
@@ -90,7 +91,17 @@ class PhraseReader:
         yield from passages
 
     def _as_tokens(self, words: Iterable[TimedWord]) -> list[Token]:
-        return [Token(w.text, self._lexicon.look_up(w.text), w.start, w.end) for w in words]
+        """A caller's words are kept one for one, but a tag among them has nothing to say."""
+        look_up = self._lexicon.look_up
+        return [
+            Token(
+                w.text,
+                look_up(without_tags(w.text) if w.text.endswith(("]", ">")) else w.text),
+                w.start,
+                w.end,
+            )
+            for w in words
+        ]
 
 
 def _as_estimated(phrase: Phrase) -> Passage:

@@ -46,7 +46,7 @@ def test_sentences(planner, text, starts):
         ("| tea | 3 |\n|---|---|", "tea 3"),
         ('<?xml version="1.0"?><speak>A <emphasis>big</emphasis>. B&amp;B</speak>', "A big. B&B"),
         ('<speak>One<break time="1s"/>two <!-- note --><mark name="m"/></speak>', "One two"),
-        ("3 < 5 and <b> is no tag, nor is <speaker>", "3 < 5 and <b> is no tag, nor is <speaker>"),
+        ("3 < 5 and 7 > 6", "3 < 5 and 7 > 6"),
         ("snake_case_name, 2*3*4 and AT&T", "snake_case_name, 2*3*4 and AT&T"),
         ("an [unclosed bracket and **bold", "an [unclosed bracket and **bold"),
         ("42.", "42."),
