@@ -48,6 +48,7 @@ class Table:
     path: Path
     lines: list[int]  # of each row
     columns: dict[str, list[str]]  # keyed by `column_key`
+    headings: dict[str, str]  # the same columns' names as they were written
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -72,6 +73,11 @@ class Table:
                 if not np.isinf(values).any():
                     return values
         return np.array([self._number(name, row, cell) for row, cell in enumerate(cells)])
+
+    def unit(self, name: str, known: Collection[str]) -> str | None:
+        """Return the unit that a column's heading ends with, as in "Time (ms)" or "pitch_rad"."""
+        last = re.findall(r"[^\W_]+|°", self.headings[column_key(name)].casefold())[-1]
+        return last if last in known else None
 
     def error(self, row: int, cause: str) -> InputError:
         """Make the error for a fault in `row`, which counts the table's rows from 0."""
@@ -115,10 +121,23 @@ def parse_number(cell: str) -> float:
     return value
 
 
-def read_table(path: Path, *layouts: Sequence[str], keep: Collection[str] | None = None) -> Table:
+def is_number(cell: str) -> bool:
+    try:
+        return not math.isnan(parse_number(cell))
+    except ValueError:
+        return False
+
+
+def read_table(
+    path: Path,
+    *layouts: Sequence[str],
+    keep: Collection[str] | None = None,
+    rename: Callable[[str], str] = str,
+) -> Table:
     """Read the rows under the first header that has every column of one of `layouts`.
 
     Given `keep`, columns that neither it nor a layout names are dropped, which saves memory.
+    `rename` turns a column's key into its name, unless another column has that name.
     """
     wanted = [{column_key(name) for name in layout} for layout in layouts]
     kept = None if keep is None else set(map(column_key, keep)).union(*wanted)
@@ -126,9 +145,9 @@ def read_table(path: Path, *layouts: Sequence[str], keep: Collection[str] | None
     for reading in _readings(path):
         rows = reading()
         for header in islice(rows, HEADER_SEARCH_ROWS):
-            names = [column_key(cell) for cell in header.cells]
+            names = _names(header.cells, rename)
             if any(layout.issubset(names) for layout in wanted):
-                return _collect(path, header, rows, kept)
+                return _collect(path, header, names, rows, kept)
             found = max(len(layout.intersection(names)) for layout in wanted)
             nearest = max(nearest, (found, header.cells), key=lambda candidate: candidate[0])
     if not nearest[1]:
@@ -173,9 +192,21 @@ def _csv_cell(value: object) -> object:
     return value
 
 
-def _collect(path: Path, header: Row, rows: Iterator[Row], kept: set[str] | None) -> Table:
+def _names(headings: list[str], rename: Callable[[str], str]) -> list[str]:
+    names = list(map(column_key, headings))
+    taken = set(names)
+    for place, name in enumerate(map(rename, names)):
+        if name not in taken:
+            taken.add(name)
+            names[place] = name
+    return names
+
+
+def _collect(
+    path: Path, header: Row, names: list[str], rows: Iterator[Row], kept: set[str] | None
+) -> Table:
     places: dict[str, int] = {}
-    for place, name in enumerate(map(column_key, header.cells)):
+    for place, name in enumerate(names):
         if name in places:
             raise InputError(f"{path}, line {header.line}: two columns are named {name!r}")
         if name and (kept is None or name in kept):
@@ -196,7 +227,7 @@ def _collect(path: Path, header: Row, rows: Iterator[Row], kept: set[str] | None
         lines.append(line)
         picked.append(pick(cells))
     columns = {name: [row[index].strip() for row in picked] for index, name in enumerate(places)}
-    return Table(path, lines, columns)
+    return Table(path, lines, columns, {n: header.cells[place] for n, place in places.items()})
 
 
 def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 Inputs = Annotated[list[Path], Argument(help="Videos, track files, or folders of them.")]
 Face = Annotated[
     int | None,
-    Option(min=0, help="OpenFace's face_id, or in a video the face's place from the left, from 0."),
+    Option(min=0, help="A table's face_id, or else the face's place from the left, from 0."),
 ]
 Detector = Annotated[
     Path | None,

@@ -15,7 +15,7 @@ from agent_nod.motion.arrays import FloatArray, IntArray
 from agent_nod.motion.events import ORDER, Events, find_events
 from agent_nod.motion.inputs import INPUT_SUFFIXES, TABLE_SUFFIXES, Reading, read_track
 from agent_nod.motion.jobs import Workers, is_heavy
-from agent_nod.tables import Table, parse_number, read_table
+from agent_nod.tables import Table, is_number, read_table
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -89,15 +89,8 @@ class Study:
         return [
             name
             for name, cells in self.table.columns.items()
-            if name not in KEY_COLUMNS and any(_is_numeric(cell) for cell in cells)
+            if name not in KEY_COLUMNS and any(map(is_number, cells))
         ]
-
-
-def _is_numeric(cell: str) -> bool:
-    try:
-        return not np.isnan(parse_number(cell))
-    except ValueError:
-        return False
 
 
 def read_study(path: Path, folder: Path) -> Study:

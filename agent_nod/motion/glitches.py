@@ -12,11 +12,17 @@ def usual_step(steps: FloatArray, quantile: float = 0.5) -> float:
     return float(np.quantile(sizes, quantile)) if len(sizes) else 0.0
 
 
-def stray_zeros(position: FloatArray) -> BoolArray:
+def shortest(steps: FloatArray, period: float | None) -> FloatArray:
+    """Take each step the short way round, for values that wrap, as angles do at 360."""
+    return steps - period * np.round(steps / period) if period else steps
+
+
+def stray_zeros(position: FloatArray, period: float | None = None) -> BoolArray:
     """Mark the rows of (n, 2) positions with a zero that means "lost": one reached by a leap."""
     stray = np.zeros(len(position), bool)
-    leap = 4 * max(usual_step(np.diff(axis[axis != 0]), 0.95) for axis in position.T)
-    for axis in position.T:
+    axes = shortest(position, period).T
+    leap = 4 * max(usual_step(shortest(np.diff(axis[axis != 0]), period), 0.95) for axis in axes)
+    for axis in axes:
         for run in runs(axis == 0):
             neighbours = [abs(axis[i]) for i in (run.start - 1, run.stop) if 0 <= i < len(axis)]
             # One axis may well rest at zero for long, but not while the other does too.

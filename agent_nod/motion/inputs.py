@@ -1,20 +1,17 @@
-"""What users give the commands: videos, OpenFace's CSV, tables of angles, places or speeds."""
+"""What users give the commands: videos, tables of tracks, and folders of them."""
 
 import logging
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from agent_nod.files import encoding_of, files_in, printable
-from agent_nod.motion.arrays import FloatArray, IntArray
+from agent_nod.files import encoding_of, files_in
 from agent_nod.motion.jobs import Workers
-from agent_nod.motion.track import Track, Unit
+from agent_nod.motion.track import Track
+from agent_nod.motion.track_tables import read_track_table
 from agent_nod.outputs import Outputs
-from agent_nod.tables import WORKBOOK_SUFFIXES, NoHeaderError, Table, read_table
+from agent_nod.tables import WORKBOOK_SUFFIXES, NoHeaderError
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -25,19 +22,13 @@ VIDEO_SUFFIXES = frozenset([
     ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv",
 ])  # fmt: skip
 INPUT_SUFFIXES = TABLE_SUFFIXES | VIDEO_SUFFIXES
-OPENFACE = ("pose_Ry", "pose_Rx")
-ANGLES, VELOCITIES, POSITIONS = ("yaw", "pitch"), ("vx", "vy"), ("x", "y")
-AXES = (OPENFACE, ANGLES, VELOCITIES, POSITIONS)  # (horizontal, vertical), the best first
-CLOCKS = ("time", "timestamp")
-MIN_CONFIDENCE = 0.5  # OpenFace's; below it the pose is a guess
-_FAILED = re.compile(r"0([.,]0*)?|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Reading:
     """How to read inputs."""
 
-    face: int | None = None  # OpenFace's face_id, or in a video the place from the left
+    face: int | None = None  # a table's face_id, or else the place from the left
     detector: Path | None = None  # a YuNet model
     fps: float | None = None  # for a table without times
     radians: bool = False  # for pitch and yaw columns
@@ -47,7 +38,7 @@ def read_track(path: Path, reading: Reading | None = None) -> Track:
     """Read a table, or track the face in a video."""
     reading = reading or Reading()
     if _is_table(path):
-        return _read_table(path, reading)
+        return read_track_table(path, reading.face, reading.fps, reading.radians)
     from agent_nod.motion.tracking import Tracking, track_video  # tables need no OpenCV
 
     faces = Tracking.faces if reading.face is None else reading.face
@@ -110,63 +101,3 @@ def _is_table(path: Path) -> bool:
         return bool(encoding_of(start, path))
     except InputError:
         return False
-
-
-def _read_table(path: Path, reading: Reading) -> Track:
-    timed = [("timestamp", *OPENFACE), *(("time", *axes) for axes in AXES[1:])]
-    extras = [*CLOCKS, "face_id", "success", "confidence", *(n for axes in AXES for n in axes)]
-    table = read_table(path, *(AXES if reading.fps else timed), keep=extras)
-    axes = next(axes for axes in AXES if all(name in table for name in axes))
-    values = np.column_stack([table.numbers(name) for name in axes])
-    if "success" in table:
-        values[[bool(_FAILED.fullmatch(cell)) for cell in table.text("success")]] = np.nan
-    if axes == OPENFACE and "confidence" in table:
-        values[table.numbers("confidence") < MIN_CONFIDENCE] = np.nan
-    time, rows = _timeline(table, _rows_of_face(table, reading.face), reading.fps)
-    values = values[rows]
-    if (np.abs(values) > 1e12).any():
-        raise InputError(f"{path} has values beyond 1e12, which no head reaches")
-    if axes == VELOCITIES:
-        return Track.from_velocities(printable(path.stem), time, values)
-    unit: Unit = "track units" if axes == POSITIONS else "degrees"
-    if axes == OPENFACE:
-        values = np.degrees(values) * (-1, 1)  # its yaw grows to the person's own right
-    elif axes == ANGLES and reading.radians:
-        values = np.degrees(values)
-    elif axes == ANGLES and 0 < np.nanmax(np.abs(values), initial=0) < np.pi / 2:
-        log.warning("%s: no angle passes 1.6 degrees; if they are radians, add --radians", path)
-    return Track.from_positions(printable(path.stem), time, values, unit)
-
-
-def _rows_of_face(table: Table, face: int | None) -> IntArray:
-    if not len(table):
-        raise InputError(f"{table.path} has no rows under its header")
-    if "face_id" not in table:
-        return np.arange(len(table))
-    ids = table.numbers("face_id")
-    known = np.unique(ids[np.isfinite(ids)]).tolist()
-    if face is None and len(known) < 2:
-        return np.arange(len(table))
-    if face not in known:
-        listed = ", ".join(f"{number:g}" for number in known[:20])
-        raise InputError(f"{table.path} has face_id {listed}; choose one with --face")
-    return np.flatnonzero(ids == face)
-
-
-def _timeline(table: Table, rows: IntArray, fps: float | None) -> tuple[FloatArray, IntArray]:
-    """Return rising times and the row of each."""
-    clock = next((name for name in CLOCKS if name in table), None)
-    if clock is None and fps:
-        return np.arange(len(rows)) / fps, rows
-    time = table.numbers(clock or "time")[rows]
-    if np.isnan(time).any():
-        raise table.error(rows[np.isnan(time).argmax()], f"{clock} is missing")
-    rising, first = np.unique(time, return_index=True)
-    if len(rising) < 0.9 * len(time):
-        repeat = np.setdiff1d(np.arange(len(time)), first)[0]
-        raise table.error(
-            rows[repeat],
-            f"{clock} {time[repeat]:g} comes again, as many do; "
-            "give one person and recording a file, with unrounded times",
-        )
-    return rising, rows[first]

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from agent_nod.motion.arrays import FloatArray, runs
-from agent_nod.motion.glitches import jumps, stray_zeros, usual_step
+from agent_nod.motion.glitches import jumps, shortest, stray_zeros, usual_step
 from agent_nod_bridge import InputError
 
 Unit = Literal["degrees", "face widths", "track units"]
@@ -35,9 +35,10 @@ class Track:
     ) -> "Track":
         """Make a track of (n, 2) positions or angles, NaN where missing, less their glitches."""
         seen = np.isfinite(position.sum(axis=1))
-        seen[seen] = ~stray_zeros(position[seen])
+        period = 360 if unit == "degrees" else None
+        seen[seen] = ~stray_zeros(position[seen], period)
         interval = _check_times(name, time, time[seen])
-        steps = np.diff(position[seen], axis=0, prepend=position[seen][:1])
+        steps = shortest(np.diff(position[seen], axis=0, prepend=position[seen][:1]), period)
         for axis in steps.T:
             axis[jumps(axis, interval, least=4 * usual_step(axis))] = 0
         return cls(name, time[seen], steps.cumsum(axis=0), unit, (time[0], time[-1]))
@@ -92,8 +93,8 @@ def _check_times(name: str, time: FloatArray, seen: FloatArray) -> float:
     interval = float(np.median(np.diff(seen)))
     if not 1 / 2000 < interval < 1.01 / MIN_FPS:
         raise InputError(
-            f"{name} has a frame every {interval:g} s; time must be in seconds, "
-            f"at {MIN_FPS} to 2000 frames a second"
+            f"{name} has a frame every {interval:g} s; time must be in seconds, or headed "
+            f"like `time (ms)`, at {MIN_FPS} to 2000 frames a second"
         )
     if time[-1] - time[0] > MAX_HOURS * 3600:
         raise InputError(f"{name} spans more than {MAX_HOURS} hours; check its times, or split it")

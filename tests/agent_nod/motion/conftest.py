@@ -66,10 +66,12 @@ def moved(image, x=0.0, y=0.0, clockwise=0.0, zoom=1.0):
     return cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
-def save_video(path, images, times=None, fps=25, rotation=0):
+def save_video(path, images, times=None, fps=25, rotation=0, pixel_aspect=None):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps, {"preset": "ultrafast", "crf": "15"})
         stream.codec_context.time_base, stream.thread_count = Fraction(1, 1000), 1
+        if pixel_aspect:
+            stream.codec_context.sample_aspect_ratio = pixel_aspect
         if rotation:
             stream.set_display_rotation(rotation)
         for index, image in enumerate(images):

@@ -76,7 +76,7 @@ def test_true_zeros_are_kept(tmp_path, make):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("time,pitch\n0,1\n", "needs a header with .*time,yaw,pitch"),
+        ("time,pitch\n0,1\n", "needs a header with .*yaw,pitch"),
         ("time,x,y\n", "no rows"),
         ("time,x,y\n0,,\n0.1,,\n", "no two frames"),
         ("time,x,y\n0,1,1\n,2,2\n", "line 3: time is missing"),
