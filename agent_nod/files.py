@@ -9,6 +9,7 @@ import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from agent_nod_bridge import InputError
 
@@ -23,16 +24,21 @@ def read_text(path: Path) -> str:
 def decode_text(data: bytes, source: Path | str = "the input") -> str:
     """Decode UTF-8, UTF-16 or Windows-1252. Every line ends with a plain newline."""
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding_of(data, source)).read()
+        return io.TextIOWrapper(io.BytesIO(data), encoding_of(io.BytesIO(data), source)).read()
     except UnicodeError:
         raise not_text(source) from None
 
 
-def encoding_of(data: bytes, source: Path | str) -> str:
+def encoding_of(file: BinaryIO, source: Path | str) -> str:
+    # Plain ASCII holds no evidence. Passing over it keeps a tracker's huge table out of memory.
+    while (block := file.read(2**20)).isascii() and b"\0" not in block:
+        if not block:
+            return "ascii"
     import chardet
 
     # Without the padding, a last "é" would pass for a UTF-8 character that was cut short.
-    found = chardet.detect(data + b"\n\n", include_encodings=ENCODINGS, max_bytes=len(data) + 2)
+    data = b"".join([block, file.read(), b"\n\n"])
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data))
     if not found["encoding"]:
         raise not_text(source)
     return found["encoding"]

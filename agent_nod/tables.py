@@ -236,7 +236,8 @@ def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'missing'}; give a table")
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return [partial(_sheet_rows, sheet) for sheet in _read_sheets(path)]
-    encoding = encoding_of(path.read_bytes(), path)
+    with path.open("rb") as file:
+        encoding = encoding_of(file, path)
     return [partial(_text_rows, path, encoding, separator) for separator in SEPARATORS]
 
 

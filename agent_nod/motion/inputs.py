@@ -1,5 +1,6 @@
 """What users give the commands: videos, tables of tracks, and folders of them."""
 
+import io
 import logging
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -98,6 +99,6 @@ def _is_table(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(4096)
     try:
-        return bool(encoding_of(start, path))
+        return bool(encoding_of(io.BytesIO(start), path))
     except InputError:
         return False
