@@ -33,14 +33,11 @@ class Workers:
     ) -> Iterator[Result]:
         """Yield `work(item)` for each item, in order. Unless `slow`, try the first few here."""
         console = Console(stderr=True)
+        if not console.is_terminal:  # older versions of a disabled bar still print a line
+            yield from self._run(work, items, slow)
+            return
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(
-            *columns,
-            console=console,
-            transient=True,
-            redirect_stdout=False,
-            disable=not console.is_terminal,
-        ) as progress:
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
             yield from progress.track(self._run(work, items, slow), len(items), description=label)
 
     def _run(

@@ -32,9 +32,10 @@ def read_frames(path: Path, rough: bool = False) -> Iterator[tuple[float, Image]
     if not path.is_file():
         raise InputError(f"{path} is missing")
     try:
-        # A playlist in disguise must not make us fetch anything.
+        # A playlist in disguise must not make us fetch anything. As plain `options`, this crashes
+        # older PyAV on formats that announce their streams late, such as FLV.
         container = av.open(
-            str(path.resolve()), "r", options={"protocol_whitelist": "file"}, **_LENIENT
+            str(path.resolve()), "r", container_options={"protocol_whitelist": "file"}, **_LENIENT
         )
     except av.FFmpegError as error:
         raise InputError(f"{path} is damaged or not a video: {error.strerror}") from None

@@ -73,6 +73,8 @@ def save_video(path, images, times=None, fps=25, rotation=0, pixel_aspect=None):
         if pixel_aspect:
             stream.codec_context.sample_aspect_ratio = pixel_aspect
         if rotation:
+            if not hasattr(stream, "set_display_rotation"):
+                pytest.skip("this PyAV reads a rotation, but cannot write one")
             stream.set_display_rotation(rotation)
         for index, image in enumerate(images):
             if not index:
