@@ -5,6 +5,7 @@ from typing import Any
 
 from agent_nod.planning.intake import STEP_WORDS, characters_in, check_length
 from agent_nod.planning.manner import Manner
+from agent_nod.planning.recogniser_clock import RecogniserClock
 from agent_nod.planning.shaping import Shaper, variation
 from agent_nod.planning.style import DEFAULT_NODS
 from agent_nod.scoring.model import Durations
@@ -32,6 +33,7 @@ class Listener:
         self._rate = (
             options.rate * (manner.nods or DEFAULT_NODS).per_minute / DEFAULT_NODS.per_minute
         )
+        self._clock = RecogniserClock()
         self.now = 0.0
         self.size = 0  # it holds no text
         self._characters = self._count = 0
@@ -52,19 +54,24 @@ class Listener:
     def steps(self, chunk: Listen, plan: Plan) -> Iterator[None]:
         self._characters = check_length("words", self._characters + characters_in(chunk.words))
         cue: tuple[int, Word] | None = None
+        now = None if chunk.now is None else self._clock.now(chunk.now, self.now)
         for word in chunk.words:
-            plan.words.append(self._hear(word))
+            latest = max(self.now, self._heard)
+            plan.words.append(self._hear(self._clock.word(word, latest, now)))
             if self._due(self._patience(word.text)):
                 cue = self._count - 1, plan.words[-1]
             if self._count % STEP_WORDS == 0:
                 yield
         last = self._last
-        heard = last.end if last else 0.0
-        self.now = max(self.now, heard) if chunk.now is None else chunk.now
+        self.now = max(self.now, self._heard) if now is None else now
         if last and (chunk.final or self.now - last.end >= PAUSE) and self._due(AFTER_SENTENCE):
             cue = self._count - 1, last
         if cue and (cue[1] is last or self.now - cue[1].end < STALE):
             self._nod(*cue, plan)
+
+    @property
+    def _heard(self) -> float:
+        return self._last.end if self._last else 0.0
 
     def _hear(self, word: TimedWord) -> Word:
         end = word.end

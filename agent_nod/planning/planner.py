@@ -11,6 +11,7 @@ from agent_nod.planning.stream import Stream
 from agent_nod.scoring.model import NodModel
 from agent_nod.text.analysis import SHIPPED, TextModels
 from agent_nod_bridge import InputError, Plan
+from agent_nod_bridge.messages import VERSION, Listen
 from agent_nod_bridge.utterance import Options, Utterance, validate
 
 T = TypeVar("T", bound=Options)
@@ -58,7 +59,8 @@ class NodPlanner:
 
     def listen(self, **options: Any) -> Listener:
         """Start listening to a partner's turn."""
-        return self.open_listener(_parse(options, Options))
+        _parse(options, Options)
+        return self.open_listener(validate({"v": VERSION, **options}, Listen))
 
     def open_stream(self, options: Options) -> Stream:
         scorer = self.model.scorers[options.scorer or self._scorer]

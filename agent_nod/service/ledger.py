@@ -13,7 +13,7 @@ MAX_STREAMS = 10_000
 MAX_STREAMS_PER_AGENT = 1_000
 MAX_HELD = 4_000_000  # characters, over all open streams
 MAX_HELD_PER_AGENT = 1_500_000
-IDLE_SECONDS = 120.0
+IDLE_SECONDS = 120.0  # after which a stream is dropped if it has no id, or its room is needed
 CANCELLED_SECONDS = 60.0
 REMEMBERED = 20_000  # ids that were cancelled or finished, and agents' counters
 
@@ -39,7 +39,7 @@ class Entry:
 class _Share:
     """What one agent has open."""
 
-    keys: set[Key]
+    keys: dict[Key, None]  # the longest idle first
     held: int = 0
 
 
@@ -58,23 +58,26 @@ class Ledger:
         self._held = 0
         self._cancelled: OrderedDict[Key, float] = OrderedDict()
         self._finished: OrderedDict[Key, None] = OrderedDict()
+        self._expired: OrderedDict[Key, None] = OrderedDict()
+        self._unnamed: OrderedDict[Key, float] = OrderedDict()  # when each was last fed
 
-    def check_room(self, key: Key) -> None:
-        """Refuse a chunk that would leave more open than the limits allow."""
-        share = self._shares.get(key.agent) or _Share(set())
-        if key not in self.open:
-            if len(share.keys) >= MAX_STREAMS_PER_AGENT:
-                raise InputError(f"this agent has {MAX_STREAMS_PER_AGENT:,} streams open", "busy")
-            if len(self.open) >= MAX_STREAMS:
-                raise InputError(f"the server has {MAX_STREAMS:,} streams open", "busy")
-        # A short stream may go on when others have filled the server.
-        short = key in self.open and self.open[key].size < MAX_HELD // MAX_STREAMS
-        if not short and (share.held >= MAX_HELD_PER_AGENT or self._held >= MAX_HELD):
-            raise InputError("open streams hold too much text; finish or cancel some", "busy")
+    def make_room(self, key: Key, now: float) -> Iterator[Key]:
+        """Drop and yield idle streams until a chunk fits within the limits, or else refuse it."""
+        while lack := self._lack_of_room(key):
+            reason, oldest = lack
+            if now - self.open[oldest].touched < IDLE_SECONDS:
+                raise InputError(reason, "busy")
+            yield self._expire(oldest)
+
+    def check_not_expired(self, key: Key, *, final: bool) -> None:
+        if key in self._expired:
+            if final:
+                self.finish(key)
+            raise InputError("this stream was idle, and was dropped to make room", "expired")
 
     def keep(self, key: Key, entry: Entry, now: float) -> None:
-        share = self._shares.setdefault(key.agent, _Share(set()))
-        share.keys.add(key)
+        share = self._shares.setdefault(key.agent, _Share({}))
+        share.keys[key] = share.keys.pop(key, None)
         growth = entry.stream.size - entry.size
         share.held += growth
         self._held += growth
@@ -82,6 +85,8 @@ class Ledger:
         entry.touched = now
         self.open[key] = entry
         self.open.move_to_end(key)
+        if key.id is None:
+            remember(self._unnamed, key, now)
 
     def finish(self, key: Key) -> None:
         self._drop(key)
@@ -111,18 +116,36 @@ class Ledger:
         return self._cancelled.get(key, now) > now
 
     def expire(self, now: float) -> Iterator[Key]:
-        """Drop and yield the streams that have been idle for too long."""
-        while self.open:
-            key = next(iter(self.open))
-            if now - self.open[key].touched < IDLE_SECONDS:
-                return
-            self._drop(key)
-            yield key
+        """Drop and yield idle streams with no id, whose agents' next utterances would join them."""
+        while self._unnamed and now - next(iter(self._unnamed.values())) >= IDLE_SECONDS:
+            yield self._expire(next(iter(self._unnamed)))
+
+    def _lack_of_room(self, key: Key) -> tuple[str, Key] | None:
+        """Return the limit that is in the way, and the longest idle stream that counts to it."""
+        share, new = self._shares.get(key.agent) or _Share({}), key not in self.open
+        # A short stream may go on when others have filled the server.
+        long = new or self.open[key].size >= MAX_HELD // MAX_STREAMS
+        if new and len(share.keys) >= MAX_STREAMS_PER_AGENT:
+            return f"this agent has {MAX_STREAMS_PER_AGENT:,} streams open", next(iter(share.keys))
+        if new and len(self.open) >= MAX_STREAMS:
+            return f"the server has {MAX_STREAMS:,} streams open", next(iter(self.open))
+        if long and (share.held >= MAX_HELD_PER_AGENT or self._held >= MAX_HELD):
+            crowd = share.keys if share.held >= MAX_HELD_PER_AGENT else self.open
+            return "open streams hold too much text; finish or cancel some", next(iter(crowd))
+        return None
+
+    def _expire(self, key: Key) -> Key:
+        self._drop(key)
+        if key.id is not None:
+            remember(self._expired, key, None)
+        return key
 
     def _drop(self, key: Key) -> None:
+        self._expired.pop(key, None)
         if entry := self.open.pop(key, None):
             share = self._shares[key.agent]
-            share.keys.remove(key)
+            del share.keys[key]
+            self._unnamed.pop(key, None)
             share.held -= entry.size
             self._held -= entry.size
             if not share.keys:

@@ -13,9 +13,9 @@ from agent_nod.planning.planner import NodPlanner, require_content
 from agent_nod.planning.stream import Stream
 from agent_nod.service.ledger import Entry, Key, Ledger, remember
 from agent_nod_bridge import InputError, messages
-from agent_nod_bridge.messages import VERSION, Cancel, Listen, Ping, PlanMessage, Play, Speak
+from agent_nod_bridge.messages import VERSION, Cancel, Listen, Pause, Ping, PlanMessage, Play, Speak
 
-Numbered = PlanMessage | messages.PlayEvent | messages.CancelEvent
+Numbered = PlanMessage | messages.PlayEvent | messages.PauseEvent | messages.CancelEvent
 Work = Generator[None, None, messages.Reply]
 
 
@@ -46,6 +46,8 @@ class Protocol:
                 return self._pong(request)
             case Play(at=at):
                 self.outbox.append(messages.PlayEvent(v=VERSION, agent=agent, id=id, at=at, seq=0))
+            case Pause():
+                self.outbox.append(messages.PauseEvent(v=VERSION, agent=agent, id=id, seq=0))
             case Cancel():
                 self._ledger.cancel(agent, id, time.monotonic())
                 self.outbox.append(messages.CancelEvent(v=VERSION, agent=agent, id=id, seq=0))
@@ -67,19 +69,21 @@ class Protocol:
             if request.final:
                 ledger.finish(key)
             return _last_plan(key)
+        ledger.check_not_expired(key, final=request.final)
         entry = ledger.open.get(key)
         if entry:
             ledger.keep(key, entry, now)
         if not request.final:
-            ledger.check_room(key)
+            self.outbox += map(_last_plan, ledger.make_room(key, now))
         entry = entry or self._open(request)
         reply = PlanMessage(
             [], [], v=VERSION, agent=key.agent, id=key.id, final=request.final, hold=entry.hold
         )
         try:
             yield from self._feed(entry.stream, request, reply)
-        except InputError as error:
-            if error.code == "too_large" and key in ledger.open:  # it can never be completed
+        except Exception as error:
+            unchanged = isinstance(error, InputError) and error.code != "too_large"
+            if not unchanged and key in ledger.open:  # it can never be completed
                 ledger.finish(key) if request.final else ledger.abandon(key, now)
                 self.outbox.append(_last_plan(key))
             raise

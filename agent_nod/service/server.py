@@ -120,7 +120,7 @@ class Server:
             # The error's own message could quote the utterance, so it stays out of the log.
             where = "".join(traceback.format_tb(error.__traceback__))
             log.error("a request raised %s\n%s", type(error).__name__, where)
-            reply = job.refusal("bad_request", "the server could not plan this; see its log")
+            reply = job.refusal("internal", "a fault in the server stopped this; see its log")
         self._reply(job.route, reply, job.arrived)
         self._publish()
         return True

@@ -1,5 +1,7 @@
 """The server's two sockets, and who may reach them."""
 
+import errno
+import socket as plain
 from pathlib import Path
 
 import zmq
@@ -41,6 +43,8 @@ class Sockets:
         self.events.maxmsgsize, self.events.sndhwm = 4096, QUEUED_EVENTS
         for socket, endpoint in ((self.requests, bind), (self.events, publish)):
             try:
+                if _is_taken(endpoint):
+                    raise zmq.ZMQError(errno.EADDRINUSE)
                 socket.ipv6 = "[" in endpoint
                 socket.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))
             except zmq.ZMQError as error:
@@ -60,6 +64,15 @@ class Sockets:
         if secret:
             socket.curve_secretkey, socket.curve_server = secret, True
         return socket
+
+
+def _is_taken(endpoint: str) -> bool:
+    """ZeroMQ deletes whatever is at an `ipc://` path: a live server's socket, or even a file."""
+    scheme, _, path = endpoint.partition("://")
+    if scheme != "ipc" or not Path(path).exists():
+        return False
+    with plain.socket(plain.AF_UNIX) as probe:
+        return not Path(path).is_socket() or probe.connect_ex(path) == 0
 
 
 def is_local(endpoint: str) -> bool:

@@ -32,11 +32,13 @@ class AsyncClient:
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._client = Client(*args, **kwargs)
+        self.agent = self._client.agent
         self._thread = ThreadPoolExecutor(1, "agent-nod-client")
 
     speak = plan = _awaitable(Client.speak)
     listen = _awaitable(Client.listen)
     play = _awaitable(Client.play)
+    pause = _awaitable(Client.pause)
     cancel = _awaitable(Client.cancel)
     ping = _awaitable(Client.ping)
     request = _awaitable(Client.request)

@@ -1,16 +1,21 @@
 """Requests to a running server."""
 
 import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import zmq
 
 from agent_nod_bridge import messages
-from agent_nod_bridge.errors import ServiceError, ServiceTimeoutError
+from agent_nod_bridge.errors import ServiceError, ServiceTimeoutError, UnreachableError
 from agent_nod_bridge.keys import connect
 from agent_nod_bridge.messages import Error, Ok, PlanMessage, Pong
+
+FIRST_RETRY = 400  # milliseconds without a connection, after which it is started afresh
+_NO_WAIT = int(zmq.NOBLOCK)
 
 R = TypeVar("R", bound=messages.Reply)
 
@@ -48,6 +53,10 @@ class Client:
         """Say that `at` seconds of an utterance's audio have been played."""
         return self._ask(Ok, {"type": "play", "id": id, "at": at, **fields})
 
+    def pause(self, /, id: str | None = None, **fields: Any) -> Ok:
+        """Say that an utterance's audio has stopped for now; `play` resumes it."""
+        return self._ask(Ok, {"type": "pause", "id": id, **fields})
+
     def cancel(self, /, id: str | None = None, **fields: Any) -> Ok:
         """Stop one utterance or, with no `id`, all of the agent's."""
         return self._ask(Ok, {"type": "cancel", "id": id, **fields})
@@ -57,15 +66,15 @@ class Client:
 
     def request(self, fields: dict[str, Any]) -> messages.Reply:
         """Send any request and return its reply, even if that is an error."""
-        data = messages.encode({"v": messages.VERSION, "agent": self.agent, **fields})
+        data = messages.encode_request({"v": messages.VERSION, "agent": self.agent, **fields})
         with self._lock:
+            deadline = time.monotonic() + self.timeout
+            self._send(data, deadline)
             try:
-                self._socket.send(data)
+                self._socket.rcvtimeo = _milliseconds_until(deadline)
                 return messages.decode_reply(self._socket.recv())
             except BaseException as error:
-                # A new socket, so that a late reply is not taken for the next request's.
-                self._socket.close()
-                self._socket = self._open()
+                self._reopen()  # so that a late reply is not taken for the next request's
                 if isinstance(error, zmq.Again):
                     message = f"no reply from {self.endpoint} in {self.timeout:g} s"
                     raise ServiceTimeoutError(message, "timeout") from None
@@ -88,8 +97,31 @@ class Client:
         assert isinstance(reply, expected)
         return reply
 
+    def _send(self, data: bytes, deadline: float) -> None:
+        """Nothing is queued until the server is there, so a failure here has changed nothing."""
+        wait = FIRST_RETRY
+        while True:
+            with suppress(zmq.Again):
+                self._socket.send(data, _NO_WAIT)
+                return
+            left = _milliseconds_until(deadline)
+            if not left:
+                cause = "is it running, and does it admit this client's keys?"
+                raise UnreachableError(f"no connection to {self.endpoint}; {cause}", "timeout")
+            if not self._socket.poll(min(wait, left), zmq.POLLOUT):
+                self._reopen()  # ZeroMQ gives up for good on a server that refuses a handshake
+                wait *= 2
+
+    def _reopen(self) -> None:
+        self._socket.close()
+        self._socket = self._open()
+
     def _open(self) -> zmq.Socket[bytes]:
         socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
-        socket.rcvtimeo = round(self.timeout * 1000)
+        socket.immediate = True
         connect(socket, self.endpoint, self._keys)
         return socket
+
+
+def _milliseconds_until(deadline: float) -> int:
+    return max(round(1000 * (deadline - time.monotonic())), 0)

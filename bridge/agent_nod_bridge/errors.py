@@ -19,3 +19,7 @@ class ServiceError(AgentNodError):
 
 class ServiceTimeoutError(ServiceError, TimeoutError):
     """The server did not answer in time. The request may or may not have reached it."""
+
+
+class UnreachableError(ServiceTimeoutError):
+    """There was no connection to the server in time, so the request was never sent."""

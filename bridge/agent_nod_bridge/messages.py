@@ -17,6 +17,7 @@ MAX_MESSAGE_BYTES = 8 * 2**20
 # a list are counted before decoding. The longest real utterance has about half this many.
 MAX_CONTAINERS = 1_000_000
 _NOT_CONTAINERS = bytes(set(range(256)) - {*range(0x80, 0xA0), *range(0xDC, 0xE0)})
+_STRING_HEADER_BYTES, _LONG_STRING = {0xD9: 2, 0xDA: 3, 0xDB: 5}, b"\xdb"
 
 # No "/", or one agent's topic could be a prefix of another's.
 Agent = Annotated[str, Meta(max_length=256, pattern="^[^/]+$")]
@@ -48,9 +49,18 @@ class Listen(Options, kw_only=True, tag_field="type", tag="listen"):
     now: Seconds | None = None
     final: bool = True
 
+    def __post_init__(self) -> None:
+        for name in ("act", "scorer", "fps", "explain", "timed"):
+            if getattr(self, name):
+                raise InputError(f"`{name}` has no meaning for `listen`")
+
 
 class Play(Addressed, kw_only=True, tag="play"):
     at: Seconds = 0.0
+
+
+class Pause(Addressed, kw_only=True, tag="pause"):
+    pass
 
 
 class Cancel(Addressed, kw_only=True, tag="cancel"):
@@ -100,6 +110,10 @@ class PlayEvent(Answer, kw_only=True, tag="play"):
     seq: int
 
 
+class PauseEvent(Answer, kw_only=True, tag="pause"):
+    seq: int
+
+
 class CancelEvent(Answer, kw_only=True, tag="cancel"):
     seq: int
 
@@ -108,9 +122,9 @@ class Welcome(Message, kw_only=True, tag="welcome"):
     run: str
 
 
-Request = Speak | Listen | Play | Cancel | Ping
+Request = Speak | Listen | Play | Pause | Cancel | Ping
 Reply = PlanMessage | Ok | Pong | Error
-Event = PlanMessage | PlayEvent | CancelEvent | Welcome
+Event = PlanMessage | PlayEvent | PauseEvent | CancelEvent | Welcome
 
 encode = msgspec.msgpack.Encoder(enc_hook=to_plain).encode
 decode_reply = msgspec.msgpack.Decoder[Reply](Reply).decode
@@ -127,6 +141,17 @@ class _Envelope(Struct):
     id: msgspec.Raw = msgspec.Raw()
 
 
+def encode_request(fields: dict[str, Any]) -> bytes:
+    """`text` may begin or end with half of a surrogate pair, as JavaScript cuts an emoji."""
+    if isinstance(text := fields.get("text"), str) and not text.isascii():
+        data = text.encode(errors="surrogatepass")
+        fields = fields | {"text": msgspec.Raw(_LONG_STRING + len(data).to_bytes(4) + data)}
+    try:
+        return encode(fields)
+    except (TypeError, UnicodeError, RecursionError, OverflowError) as error:
+        raise InputError(f"this request cannot be sent: {error}") from None
+
+
 def decode_request(data: bytes) -> Request:
     """Decode a request, or raise an InputError whose `code` and message are fit for the reply."""
     if len(data) > MAX_MESSAGE_BYTES:
@@ -136,7 +161,10 @@ def decode_request(data: bytes) -> Request:
             f"a message may hold {MAX_CONTAINERS:,} maps and lists at most", "too_large"
         )
     try:
-        request = _decode_request(data)
+        try:
+            request = _decode_request(data)
+        except UnicodeError:
+            request = _decode_cut_text(data)
     except _UNREADABLE as error:
         _check_version(_salvage(data, "v", int, VERSION))
         raise InputError(str(error)[:300]) from None
@@ -152,6 +180,16 @@ def refusal(data: bytes, code: str, message: str) -> Error:
 
 def topic(agent: str) -> bytes:
     return f"{agent}/".encode()
+
+
+def _decode_cut_text(data: bytes) -> Request:
+    fields = msgspec.msgpack.decode(data, type=dict[str, msgspec.Raw])
+    text = bytes(fields.pop("text", b"\xa0"))
+    request = _decode_request(encode(fields))
+    if isinstance(request, Speak):
+        header = _STRING_HEADER_BYTES.get(text[0], 1)
+        request.text = text[header:].decode(errors="surrogatepass")
+    return request
 
 
 def _check_version(version: int) -> None:

@@ -1,41 +1,62 @@
 """One agent's events to its head's pose at any moment."""
 
+import math
 from dataclasses import dataclass, field
 
 from agent_nod_bridge.curve import Curve, Pose, ease
-from agent_nod_bridge.messages import CancelEvent, Event, PlanMessage, PlayEvent, Welcome
-from agent_nod_bridge.plan import Plan
+from agent_nod_bridge.messages import (
+    CancelEvent,
+    Event,
+    PauseEvent,
+    PlanMessage,
+    PlayEvent,
+    Welcome,
+)
 
 EASE_SECONDS = 0.3
-MAX_WAITING = 256  # held utterances; the oldest is forgotten
+MAX_KEPT = 256  # utterances; the oldest is forgotten
+DRIFT_SECONDS = 0.25  # a smaller correction changes the clock's speed instead of its reading
+TRUSTED_SECONDS = 0.5  # for this long, a `play` outweighs a lack of words
+EARLY_SECONDS = 5.0  # by which a `play` may precede its utterance
+LONGEST_LEAD_IN = 20.0  # seconds; a later first word continues a stream that the server has lost
 
 
 @dataclass
-class _Take:
-    """An utterance as far as it has arrived."""
+class Playback:
+    """An utterance as far as it has arrived, and its clock."""
 
     id: str | None
     curve: Curve = field(default_factory=Curve)
-    zero: float | None = None  # the clock's reading at the utterance's time 0
-    final: bool = False
-    replaced: bool = False
+    final: bool = True
+    zero: float | None = None  # the clock's reading at the utterance's time 0; None unless playing
+    spoken_until: float | None = None  # the end of its last word
+    early_until: float = -math.inf  # till then, its last `play` may be meant for the id's next use
+    corrected: float = -math.inf  # when the clock was last set
+    drift: float = 0.0  # by how much it was ahead then
 
     def add(self, plan: PlanMessage, now: float) -> None:
-        elapsed = 0.0 if self.zero is None else now - self.zero
-        ahead = [gesture for gesture in plan.gestures if gesture.stroke > elapsed]
-        self.curve.extend(Plan(plan.words, ahead, sway=plan.sway))
+        if plan.words:
+            first = min([plan.words[0].start, *(gesture.start for gesture in plan.gestures[:1])])
+            ran_out = self.spoken_until is not None and now - self.corrected > TRUSTED_SECONDS
+            if ran_out and self.time(now) > max(self.spoken_until or 0.0, first):
+                self.zero = now - first  # the voice has had to wait for these words too
+            self.spoken_until = plan.words[-1].end
+        self.curve.extend(plan)
         self.final = plan.final
 
     def seek(self, at: float, now: float) -> None:
+        drift = self.time(now) - at
+        self.drift = drift if abs(drift) < DRIFT_SECONDS else 0.0
+        self.zero, self.corrected = now - at, now
+
+    def time(self, now: float) -> float:
         if self.zero is None:
-            self.curve.gestures = [each for each in self.curve.gestures if each.stroke > at]
-        self.zero = now - at
+            return -math.inf
+        left = max(abs(self.drift) - (now - self.corrected) / 2, 0.0)
+        return now - self.zero + math.copysign(left, self.drift)
 
     def moving(self, now: float) -> bool:
-        return self.zero is not None and now - self.zero < self.curve.end
-
-    def pose(self, now: float) -> Pose:
-        return Pose() if self.zero is None else self.curve.at(now - self.zero)
+        return self.zero is not None and self.time(now) < self.curve.end
 
 
 class Player:
@@ -46,101 +67,91 @@ class Player:
 
     def __init__(self) -> None:
         self._run: str | None = None
-        self._speech: _Take | None = None
-        self._listening: _Take | None = None
-        self._waiting: dict[str | None, _Take] = {}
-        self._lag, self._lag_since = Pose(), 0.0
+        self._kept: dict[str | None, Playback] = {}
+        self._speech: Playback | None = None
+        self._listening: Playback | None = None
+        self._glide = -math.inf, Pose(), Pose()  # when, from where, and what was then planned
 
     def feed(self, event: Event, now: float) -> None:
-        before = self.pose(now)
+        shown, planned = self.pose(now), self._planned(now)
         match event:
             case PlanMessage(now=None):
                 self._speak(event, now)
             case PlanMessage(now=heard) if heard is not None:
                 self._listen(event, heard, now)
             case PlayEvent():
-                self._play(event, now)
+                self._play(event.id, event.at, now)
+            case PauseEvent():
+                self._pause(event.id)
             case CancelEvent():
                 self._cancel(event.id)
             case Welcome(run=run):
                 if self._run not in (None, run):  # a restarted server has forgotten them too
                     self._cancel(None)
                 self._run = run
-        if self.pose(now) != before:
-            self._lag = Pose(*(a - b for a, b in zip(before, self._planned(now), strict=True)))
-            self._lag_since = now
+        if math.dist(planned, wanted := self._planned(now)) > 0.01:
+            self._glide = now, shown, wanted
 
     def pose(self, now: float) -> Pose:
-        left = 1 - ease((now - self._lag_since) / EASE_SECONDS)
-        return Pose(*(a + left * lag for a, lag in zip(self._planned(now), self._lag, strict=True)))
-
-    def resting(self, now: float) -> bool:
-        """Whether the head will stay at rest until the next event."""
-        takes = (self._speech, self._listening)
-        return not any(take and take.moving(now) for take in takes) and self.pose(now) == Pose()
+        since, shown, wanted = self._glide
+        left = 1 - ease((now - since) / EASE_SECONDS)
+        # The head stays between where it was and where it should be, so a glide adds no motion.
+        return Pose._make(
+            sorted([was, angle, angle + left * (was - then)])[1]
+            for angle, was, then in zip(self._planned(now), shown, wanted, strict=True)
+        )
 
     def _planned(self, now: float) -> Pose:
-        take = self._listening or self._speech
-        return take.pose(now) if take else Pose()
+        playback = self._listening or self._speech
+        return playback.curve.at(playback.time(now)) if playback else Pose()
 
     def _speak(self, plan: PlanMessage, now: float) -> None:
-        if self._speech and self._speech.id == plan.id and not self._speech.final:
-            self._speech.add(plan, now)
-            self._listening = None if plan.words else self._listening
-            return
-        take = self._waiting.get(plan.id)
-        if take is None or take.final:
-            take = self._wait(plan.id)
-        if take.replaced:
-            take.final = plan.final
-            return
-        if plan.words and not plan.hold and take.zero is None:
-            take.seek(0.0, now)
-        take.add(plan, now)
-        if take.zero is not None and plan.words:
-            self._start(take)
-        elif take.final and not take.curve.end:
-            del self._waiting[plan.id]
+        playback = last = self._kept.get(plan.id)
+        if playback is None or playback.final:
+            playback = self._keep(plan.id)
+            if last and plan.hold and now < last.early_until:
+                playback.zero = last.zero
+        opening = playback.spoken_until is None and bool(plan.words)
+        if opening and not plan.hold:
+            first = plan.words[0].start
+            playback.zero = now - (first - EASE_SECONDS if first > LONGEST_LEAD_IN else 0.0)
+        playback.add(plan, now)
+        if playback.zero is not None and (opening or (plan.words and playback is self._speech)):
+            self._speech, self._listening = playback, None
 
-    def _play(self, event: PlayEvent, now: float) -> None:
-        take, speech = self._waiting.get(event.id), self._speech
-        if take and take.replaced and take.final:
-            take = None
-        # Once an utterance is over, a `play` with its id is early for the next to use that id.
-        if not take and speech and speech.id == event.id:
-            rewound = event.at > 0 or not speech.final or speech.moving(now)
-            take = speech if rewound else None
-        take = take or self._wait(event.id)
-        take.seek(event.at, now)
-        if take.curve.end:
-            self._start(take)
+    def _play(self, id: str | None, at: float, now: float) -> None:
+        paused = self._speech if self._speech and self._speech.zero is None else None
+        playback = self._kept.get(id) or (id is None and paused) or self._keep(id)
+        if not playback.curve.end or playback.time(now) >= playback.curve.end:
+            playback.early_until = now + EARLY_SECONDS
+        playback.seek(at, now)
+        if playback.curve.end:
+            self._speech, self._listening = playback, None
+
+    def _pause(self, id: str | None) -> None:
+        for playback in (self._speech, self._kept.get(id)):
+            if playback and id in (None, playback.id):
+                playback.zero = None
 
     def _listen(self, plan: PlanMessage, heard: float, now: float) -> None:
         if self._speech and self._speech.moving(now):
             return
-        take = self._listening
-        if take is None or take.id != plan.id or take.final:
-            take = self._listening = _Take(plan.id)
-        take.seek(heard, now)
-        take.add(plan, now)
+        playback = self._listening
+        if playback is None or playback.id != plan.id or playback.final:
+            playback = self._listening = Playback(plan.id)
+        playback.seek(heard, now)
+        playback.add(plan, now)
 
     def _cancel(self, id: str | None) -> None:
         if self._speech and id in (None, self._speech.id):
             self._speech = None
         if self._listening and id in (None, self._listening.id):
             self._listening = None
-        self._waiting = {key: take for key, take in self._waiting.items() if id not in (None, key)}
+        self._kept = {key: kept for key, kept in self._kept.items() if id not in (None, key)}
 
-    def _wait(self, id: str | None) -> _Take:
-        if len(self._waiting) >= MAX_WAITING:
-            del self._waiting[next(iter(self._waiting))]
-        take = self._waiting[id] = _Take(id)
-        return take
-
-    def _start(self, take: _Take) -> None:
-        self._waiting.pop(take.id, None)
-        replaced = self._speech
-        if replaced and replaced is not take and not replaced.final:
-            # Its late chunks must not be taken for the start of a new utterance.
-            self._wait(replaced.id).replaced = True
-        self._speech, self._listening = take, None
+    def _keep(self, id: str | None) -> Playback:
+        self._kept.pop(id, None)
+        if len(self._kept) >= MAX_KEPT:
+            del self._kept[next(iter(self._kept))]
+        playback = self._kept[id] = Playback(id)
+        return playback

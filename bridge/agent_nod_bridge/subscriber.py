@@ -1,8 +1,10 @@
 """Events from a running server."""
 
 import logging
+import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +16,13 @@ from agent_nod_bridge.errors import InputError
 from agent_nod_bridge.keys import connect
 
 log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1.0
+_REFUSED = (
+    zmq.EVENT_HANDSHAKE_FAILED_AUTH
+    | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
+    | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
+)
 
 
 class Subscriber:
@@ -33,12 +42,19 @@ class Subscriber:
         self._run: str | None = None
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
         self._socket.subscribe(topic)
-        connect(self._socket, endpoint, keys)
+        # ZeroMQ gives up for good on a server that refuses a handshake, so we watch for that.
+        self._refusals: zmq.Socket[bytes] = self._socket.get_monitor_socket(_REFUSED)
+        self._endpoint, self._retry_at, self._refused = endpoint, math.inf, False
+        try:
+            connect(self._socket, endpoint, keys)
+        except InputError:
+            self._refusals.close()
+            raise
 
     def receive(self, timeout: float) -> messages.Event | None:
         """Return the next event, or None if no readable one comes in `timeout` seconds."""
         deadline = time.monotonic() + timeout
-        while self._socket.poll(max(0, round(1000 * (deadline - time.monotonic())))):
+        while self._wait(deadline):
             try:
                 event = messages.decode_event(self._socket.recv_multipart()[-1])
             except (msgspec.DecodeError, UnicodeError) as error:
@@ -47,7 +63,7 @@ class Subscriber:
             if isinstance(event, messages.Welcome):
                 if event.run == self._run:
                     continue  # it greets another subscriber
-                self._run = event.run
+                self._run, self._refused = event.run, False
             return event
         return None
 
@@ -59,9 +75,31 @@ class Subscriber:
 
     def close(self) -> None:
         self._socket.close()
+        self._refusals.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _wait(self, deadline: float) -> bool:
+        """Return whether an event has come by the deadline."""
+        while True:
+            seconds = max(min(deadline, self._retry_at) - time.monotonic(), 0)
+            ready, *_ = zmq.select([self._socket, self._refusals], [], [], seconds)
+            if self._socket in ready:
+                return True
+            if ready:
+                self._refusals.recv_multipart()
+                if not self._refused:
+                    log.warning("%s refused the connection; check the keys", self._endpoint)
+                self._retry_at = min(self._retry_at, time.monotonic() + RETRY_SECONDS)
+                self._refused = True
+            if time.monotonic() >= self._retry_at:
+                self._retry_at = math.inf
+                with suppress(zmq.ZMQError):
+                    self._socket.disconnect(self._endpoint)
+                self._socket.connect(self._endpoint)
+            if time.monotonic() >= deadline:
+                return False

@@ -1,19 +1,25 @@
 from itertools import pairwise
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from agent_nod_bridge import Gesture, Player, Word
-from agent_nod_bridge.messages import CancelEvent, PlanMessage, PlayEvent, Welcome
+from agent_nod_bridge.messages import CancelEvent, PauseEvent, PlanMessage, PlayEvent, Welcome
 
 
-def plan(*strokes, id="u", final=True, **fields):
+def plan(*strokes, start=0, id="u", final=True, **fields):
     nods = [Gesture("nod", "agree", 0, at - 0.2, at, at + 0.2, 10, 1, 1) for at in strokes]
-    words = [Word("word", 0, max(strokes, default=0) + 0.5)]
+    words = [Word("word", start, max(strokes, default=0) + 0.5)]
     return PlanMessage(words, nods, v=1, agent="a", id=id, final=final, **fields)
 
 
 def play(at=0.0, id="u"):
     return PlayEvent(v=1, agent="a", id=id, at=at, seq=1)
+
+
+def pause(id="u"):
+    return PauseEvent(v=1, agent="a", id=id, seq=1)
 
 
 def cancel(id=None):
@@ -28,7 +34,7 @@ def pitches(script):
             if round(100 * time) == tick:
                 player.feed(event, tick / 100)
         samples.append(player.pose(tick / 100).pitch)
-    assert player.resting(8)
+    assert samples[-1] == 0
     return samples
 
 
@@ -41,7 +47,27 @@ def pitches(script):
         ([(1, play()), (2, plan(0.5, 2, hold=True))], [3]),
         ([(1, plan(0.5, 2, hold=True)), (2, play(at=0.6))], [3.4]),
         ([(1, plan(0.5, 3)), (2, play(at=0.8))], [1.5, 4.2]),
-        ([(1, plan(0.5, final=False)), (2.1, plan(1, 3))], [1.5, 4]),
+        ([(1, plan(0.5, final=False)), (1.8, plan(2, 3, start=1))], [1.5, 3, 4]),
+        # A clock that runs out of words waits, unless the words' own times or `play` cover the gap.
+        ([(1, plan(0.5, final=False)), (5, plan(2, 3, start=1.5))], [1.5, 5.5, 6.5]),
+        (
+            [(1, plan(0.5, final=False, hold=True)), (1, play()), (5, plan(2, start=1.5))],
+            [1.5, 5.5],
+        ),
+        ([(1, plan(0.5, final=False)), (5, plan(5, start=4.5))], [1.5, 6]),
+        ([(1, plan(0.5, final=False)), (4.9, play(3.9)), (5, plan(2, 5, start=1.5))], [1.5, 6]),
+        ([(1, plan(130.5, start=130))], [1.8]),
+        # Pausing, seeking back and replaying.
+        ([(1, plan(0.5, 2)), (2, pause()), (5, play(at=1))], [1.5, 6]),
+        ([(1, plan(0.5, 2)), (2, pause(None)), (5, play(at=1, id=None))], [1.5, 6]),
+        ([(1, plan(0.5, final=False)), (1.9, pause()), (2, plan(2, start=1))], [1.5]),
+        ([(1, plan(0.5, 2, hold=True)), (1, play(at=1)), (3, play())], [2, 3.5, 5]),
+        ([(1, plan(0.5)), (4, play())], [1.5, 4.5]),
+        # A stray `play` is not the next utterance's.
+        (
+            [(1, plan(2, id=None)), (2, cancel()), (2, play(1, None)), (3, plan(0.5, id=None))],
+            [3.5],
+        ),
         ([(1, plan(0.5, 2)), (2, cancel())], [1.5]),
         ([(1, plan(0.5, 2)), (2, cancel("other"))], [1.5, 3]),
         ([(1, plan(0.5, hold=True)), (2, cancel("u")), (3, play())], []),
@@ -63,11 +89,27 @@ def pitches(script):
 def test_when_the_head_nods(script, strokes):
     samples = pitches(script)
     assert [tick / 100 for tick, pitch in enumerate(samples) if pitch > 9.99] == strokes
-    assert sum(pitch > 0.01 for pitch in samples) <= 40 * len(strokes)
+    assert sum(abs(pitch) > 0.01 for pitch in samples) <= 40 * len(strokes)
 
 
-@pytest.mark.parametrize("event", [cancel(), plan(0.3, id="next"), play(at=3)])
+@pytest.mark.parametrize("event", [cancel(), pause(), plan(0.3, id="next"), play(at=3)])
 def test_an_interruption_at_the_peak_never_snaps(event):
     samples = pitches([(1, plan(0.5)), (1.5, event)])
     assert samples[150] == pytest.approx(10)
     assert max(abs(b - a) for a, b in pairwise(samples)) < 0.9
+
+
+@given(st.lists(st.floats(-0.2, 0.2), min_size=12, max_size=12))
+def test_correcting_drift_keeps_a_nods_size(errors):
+    reports = [(1 + tick / 4, play(tick / 4 + error)) for tick, error in enumerate(errors, 1)]
+    samples = pitches([(1, plan(1, 2.1)), *reports])
+    assert 9.9 < max(samples) <= 10
+    assert min(samples) == 0
+
+
+@given(st.lists(st.floats(0, 2.5), min_size=8, max_size=8))
+def test_no_seek_takes_the_head_further_than_its_plan(places):
+    samples = pitches(
+        [(1, plan(0.5, 1, 2)), *((1 + i / 5, play(at)) for i, at in enumerate(places))]
+    )
+    assert 0 <= min(samples) <= max(samples) <= 10

@@ -1,6 +1,7 @@
 """The wire protocol as JSON over a WebSocket, with the browser's files on the same port."""
 
 import asyncio
+import json
 import logging
 import socket
 from collections.abc import Collection
@@ -23,7 +24,7 @@ from agent_nod_bridge.adapters.addresses import is_loopback
 from agent_nod_bridge.adapters.sampling import FPS, Sampler
 from agent_nod_bridge.async_client import AsyncClient
 from agent_nod_bridge.client import Client
-from agent_nod_bridge.errors import InputError, ServiceTimeoutError
+from agent_nod_bridge.errors import InputError, ServiceTimeoutError, UnreachableError
 from agent_nod_bridge.subscriber import Subscriber
 
 log = logging.getLogger(__name__)
@@ -155,15 +156,19 @@ class WebSocketBridge:
 
 async def _answer(client: AsyncClient, text: str | bytes) -> messages.Reply:
     try:
-        request = msgspec.json.decode(text, type=dict[str, Any])
+        # Unlike msgspec, `json` lets through the half emoji that ends a chunk cut by JavaScript.
+        request = msgspec.convert(json.loads(text), dict[str, Any])
         if request.get("type") == "speak":
             request.setdefault("fps", FPS)
         return await client.request(request)
     except ServiceTimeoutError as error:
-        return messages.refusal(messages.encode(request), "busy", str(error))
-    except (msgspec.DecodeError, UnicodeError, RecursionError, OverflowError) as error:
-        log.warning("refused a message: %s", error)
-        return messages.refusal(b"", "bad_request", str(error))
+        # `busy` promises that nothing has changed, which is certain only if nothing was sent.
+        code = "busy" if isinstance(error, UnreachableError) else "timeout"
+        data = messages.encode_request({"agent": client.agent} | request)
+        return messages.refusal(data, code, str(error))
+    except (ValueError, RecursionError) as error:
+        log.warning("refused a message that is not a request")
+        return messages.refusal(b"", "bad_request", str(error)[:300])
 
 
 def _follows(agent: str | None, event: messages.Event) -> bool:

@@ -4,58 +4,77 @@
 
 const AXES = ["pitch", "yaw", "roll"];
 const EASE_SECONDS = 0.3;
-const MAX_WAITING = 256; // held utterances; the oldest is forgotten
+const MAX_KEPT = 256; // utterances; the oldest is forgotten
+const DRIFT_SECONDS = 0.25; // a smaller correction changes the clock's speed instead of its reading
+const TRUSTED_SECONDS = 0.5; // for this long, a `play` outweighs a lack of words
+const EARLY_SECONDS = 5; // by which a `play` may precede its utterance
+const LONGEST_LEAD_IN = 20; // seconds; a later first word continues a stream that the server lost
 const RECONNECT_MS = 500;
+const MEDIA_EVENTS = ["playing", "timeupdate", "seeking", "seeked", "pause", "waiting", "emptied"];
+
+const followers = new WeakMap(); // of media elements
 
 const poseOf = (angle) => Object.fromEntries(AXES.map((axis) => [axis, angle(axis)]));
 const REST = Object.freeze(poseOf(() => 0));
-const ease = (progress) => 0.5 - 0.5 * Math.cos(Math.PI * Math.min(Math.max(progress, 0), 1));
+const clamp = (value, a, b) => Math.min(Math.max(value, Math.min(a, b)), Math.max(a, b));
+const ease = (progress) => 0.5 - 0.5 * Math.cos(Math.PI * clamp(progress, 0, 1));
 
-/** An utterance as far as it has arrived. */
-class Take {
+/** An utterance's samples as far as they have arrived, and its clock. */
+class Playback {
   words = [];
   gestures = [];
-  zero = null; // the clock's reading at the utterance's time 0
   end = 0;
-  final = false;
-  replaced = false;
+  final = true;
+  zero = null; // the clock's reading at the utterance's time 0; null unless playing
+  earlyUntil = -Infinity; // till then, its last `play` may be meant for the id's next use
+  #corrected = -Infinity; // when the clock was last set
+  #drift = 0; // by how much it was ahead then
   #fps = 1;
   #samples = poseOf(() => []);
-  #skipped = [];
 
   constructor(id) {
     this.id = id;
   }
 
   add({ words, gestures, angles, final = true }, now) {
+    if (words.length && this.words.length && now - this.#corrected > TRUSTED_SECONDS) {
+      const first = Math.min(words[0].start, gestures[0]?.start ?? Infinity);
+      // A clock that ran out of words goes back, since the voice has had to wait for them too.
+      if (this.time(now) > Math.max(this.words.at(-1).end, first)) this.zero = now - first;
+    }
     this.words = this.words.concat(words);
     this.gestures = this.gestures.concat(gestures);
     this.final = final;
-    this.end = Math.max(this.end, words.at(-1)?.end ?? 0);
+    this.end = Math.max(this.end, words.at(-1)?.end ?? 0, gestures.at(-1)?.end ?? 0);
     if (angles?.pitch.length) {
       this.#fps = angles.fps;
       const first = Math.round(angles.start * angles.fps);
       for (const axis of AXES) {
         angles[axis].forEach((angle, index) => (this.#samples[axis][first + index] = angle));
       }
-      this.end = Math.max(this.end, (first + angles.pitch.length - 1) / angles.fps);
-      this.#skipped = this.#skipped.filter(({ end }) => end > angles.start); // sent again just now
+      this.end = Math.max(this.end, (first + angles.pitch.length - 2) / angles.fps);
     }
-    if (this.zero !== null) this.#skipPassed(gestures, now - this.zero);
   }
 
   seek(at, now) {
-    if (this.zero === null) this.#skipPassed(this.gestures, at);
-    this.zero = now - at;
+    const drift = this.time(now) - at;
+    this.#drift = Math.abs(drift) < DRIFT_SECONDS ? drift : 0;
+    [this.zero, this.#corrected] = [now - at, now];
+  }
+
+  time(now) {
+    if (this.zero === null) return -Infinity;
+    const left = Math.max(Math.abs(this.#drift) - (now - this.#corrected) / 2, 0);
+    return now - this.zero + Math.sign(this.#drift) * left;
   }
 
   moving(now) {
-    return this.zero !== null && now - this.zero < this.end;
+    return this.zero !== null && this.time(now) < this.end;
   }
 
   /** The pose at `time` in the utterance. */
   at(time) {
-    const position = time * this.#fps;
+    const position = Math.max(time, 0) * this.#fps;
     const frame = Math.floor(position);
     return poseOf((axis) => {
       const samples = this.#samples[axis];
@@ -64,20 +83,6 @@ class Take {
       return from + ((samples[frame + 1] ?? from) - from) * (position - frame);
     });
   }
-
-  /** Bridge over each gesture whose stroke has passed, which keeps a style's sway. */
-  #skipPassed(gestures, time) {
-    this.#skipped = this.#skipped.concat(gestures.filter(({ stroke }) => stroke <= time));
-    for (const { start, end } of this.#skipped) {
-      const [first, last] = [Math.floor(start * this.#fps), Math.ceil(end * this.#fps)];
-      for (const samples of Object.values(this.#samples)) {
-        const [from, to] = [samples[first] ?? 0, samples[last] ?? 0];
-        for (let frame = first; frame < Math.min(last, samples.length); frame++) {
-          samples[frame] = from + ((to - from) * (frame - first)) / (last - first);
-        }
-      }
-    }
-  }
 }
 
 /** One agent's events to its head's pose. Whatever an event changes, the head never jumps. */
@@ -85,10 +90,9 @@ export class NodPlayer {
   /** The utterance that started last, or null: its `id`, `words`, `gestures` and `at(time)`. */
   speech = null;
   #listening = null;
-  #waiting = new Map();
+  #kept = new Map();
   #run = null;
-  #lag = REST;
-  #lagSince = 0;
+  #glide = { since: -Infinity, shown: REST, wanted: REST };
 
   /** `clock` gives seconds. To follow Web Audio, pass `() => audioContext.currentTime`. */
   constructor({ clock = () => performance.now() / 1000 } = {}) {
@@ -98,23 +102,24 @@ export class NodPlayer {
   /** Take an event, or a whole plan with `angles`. Anything else is ignored. */
   feed(message) {
     const now = this.clock();
-    const before = this.pose(now);
+    const [shown, planned] = [this.pose(now), this.#planned(now)];
     const { type = "plan", id = null } = message ?? {};
     if (type === "plan" && Array.isArray(message?.words) && Array.isArray(message.gestures)) {
       if (typeof message.now === "number") this.#listen(id, message, now);
       else this.#speak(id, message, now);
     } else if (type === "play") {
       this.#play(id, message.at ?? 0, now);
+    } else if (type === "pause") {
+      this.#pause(id);
     } else if (type === "cancel") {
       this.#cancel(id);
     } else if (type === "welcome") {
       if (this.#run !== null && this.#run !== message.run) this.#cancel(null);
       this.#run = message.run;
     }
-    const [after, planned] = [this.pose(now), this.#planned(now)];
-    if (AXES.some((axis) => after[axis] !== before[axis])) {
-      this.#lag = poseOf((axis) => before[axis] - planned[axis]);
-      this.#lagSince = now;
+    const wanted = this.#planned(now);
+    if (Math.hypot(...AXES.map((axis) => wanted[axis] - planned[axis])) > 0.01) {
+      this.#glide = { since: now, shown, wanted };
     }
   }
 
@@ -123,60 +128,83 @@ export class NodPlayer {
     this.feed({ type: "play", id, at });
   }
 
-  /** Ease out of one utterance or, with no `id`, all. */
+  /** Ease out of an utterance, and keep it for `play` to resume. */
+  pause(id = null) {
+    this.feed({ type: "pause", id });
+  }
+
+  /** Ease out of one utterance or, with no `id`, all, and forget them. */
   cancel(id = null) {
     this.feed({ type: "cancel", id });
   }
 
+  /** Keep an utterance in step with an <audio> or <video> element, until it follows another. */
+  follow(media, id = null) {
+    const update = () => {
+      const sounding = !media.paused && !media.seeking && media.readyState > 2;
+      if (sounding) this.play(id, media.currentTime);
+      else if (!media.ended) this.pause(id); // at the end, the last gesture may finish
+    };
+    followers.get(media)?.abort();
+    const { signal } = followers.set(media, new AbortController()).get(media);
+    for (const type of MEDIA_EVENTS) media.addEventListener(type, update, { signal });
+    update();
+  }
+
   /** `{pitch, yaw, roll}` at a reading of the clock. */
   pose(now = this.clock()) {
-    const [planned, left] = [this.#planned(now), 1 - ease((now - this.#lagSince) / EASE_SECONDS)];
-    return poseOf((axis) => planned[axis] + left * this.#lag[axis]);
+    const [planned, { since, shown, wanted }] = [this.#planned(now), this.#glide];
+    const left = 1 - ease((now - since) / EASE_SECONDS);
+    // The head stays between where it was and where it should be, so a glide adds no motion.
+    return poseOf((axis) =>
+      clamp(planned[axis] + left * (shown[axis] - wanted[axis]), shown[axis], planned[axis]),
+    );
   }
 
   /** How far into `speech` the clock is, or null if nothing is being said. */
   time(now = this.clock()) {
-    return this.speech?.moving(now) ? now - this.speech.zero : null;
+    return this.speech?.moving(now) ? this.speech.time(now) : null;
   }
 
   #planned(now) {
-    const take = this.#listening ?? this.speech;
-    return take ? take.at(now - take.zero) : REST;
+    const playback = this.#listening ?? this.speech;
+    return playback ? playback.at(playback.time(now)) : REST;
   }
 
   #speak(id, plan, now) {
-    const spoken = plan.words.length > 0;
-    if (this.speech?.id === id && !this.speech.final) {
-      this.speech.add(plan, now);
-      if (spoken) this.#listening = null;
-      return;
+    const last = this.#kept.get(id);
+    const playback = !last || last.final ? this.#keep(id) : last;
+    if (playback !== last && plan.hold && now < last?.earlyUntil) playback.zero = last.zero;
+    const first = plan.words[0]?.start;
+    const opening = first !== undefined && !playback.words.length;
+    if (opening && !plan.hold) {
+      playback.zero = now - (first > LONGEST_LEAD_IN ? first - EASE_SECONDS : 0);
     }
-    let take = this.#waiting.get(id);
-    if (!take || take.final) take = this.#wait(id);
-    if (take.replaced) {
-      take.final = plan.final;
-      return;
+    playback.add(plan, now);
+    if (playback.zero !== null && (opening || (first !== undefined && playback === this.speech))) {
+      [this.speech, this.#listening] = [playback, null];
     }
-    if (spoken && !plan.hold && take.zero === null) take.seek(0, now);
-    take.add(plan, now);
-    if (spoken && take.zero !== null) this.#start(take);
-    else if (take.final && !take.end) this.#waiting.delete(id);
   }
 
   #play(id, at, now) {
-    let take = this.#waiting.get(id);
-    if (take?.replaced && take.final) take = undefined;
-    // Once an utterance is over, a `play` with its id is early for the next to use that id.
-    const { speech } = this;
-    if (speech?.id === id && (at > 0 || !speech.final || speech.moving(now))) take ??= speech;
-    take ??= this.#wait(id);
-    take.seek(at, now);
-    if (take.end) this.#start(take);
+    const paused = id === null && this.speech?.zero === null ? this.speech : null;
+    const playback = this.#kept.get(id) ?? paused ?? this.#keep(id);
+    if (!playback.end || playback.time(now) >= playback.end) {
+      playback.earlyUntil = now + EARLY_SECONDS;
+    }
+    playback.seek(at, now);
+    if (playback.end) [this.speech, this.#listening] = [playback, null];
+  }
+
+  #pause(id) {
+    for (const playback of [this.speech, this.#kept.get(id)]) {
+      if (playback && (id === null || playback.id === id)) playback.zero = null;
+    }
   }
 
   #listen(id, plan, now) {
     if (this.speech?.moving(now)) return;
-    if (this.#listening?.id !== id || this.#listening.final) this.#listening = new Take(id);
+    if (this.#listening?.id !== id || this.#listening.final) this.#listening = new Playback(id);
     this.#listening.seek(plan.now, now);
     this.#listening.add(plan, now);
   }
@@ -184,21 +212,14 @@ export class NodPlayer {
   #cancel(id) {
     if (id === null || this.speech?.id === id) this.speech = null;
     if (id === null || this.#listening?.id === id) this.#listening = null;
-    if (id === null) this.#waiting.clear();
-    else this.#waiting.delete(id);
+    if (id === null) this.#kept.clear();
+    else this.#kept.delete(id);
   }
 
-  #wait(id) {
-    if (this.#waiting.size >= MAX_WAITING) this.#waiting.delete(this.#waiting.keys().next().value);
-    return this.#waiting.set(id, new Take(id)).get(id);
-  }
-
-  #start(take) {
-    this.#waiting.delete(take.id);
-    const { speech } = this;
-    // The late chunks of a replaced utterance must not be taken for the start of a new one.
-    if (speech && speech !== take && !speech.final) this.#wait(speech.id).replaced = true;
-    [this.speech, this.#listening] = [take, null];
+  #keep(id) {
+    this.#kept.delete(id);
+    if (this.#kept.size >= MAX_KEPT) this.#kept.delete(this.#kept.keys().next().value);
+    return this.#kept.set(id, new Playback(id)).get(id);
   }
 }
 

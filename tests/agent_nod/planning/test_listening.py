@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent_nod_bridge import InputError
+
 
 def timed(text):
     return [
@@ -49,3 +51,22 @@ def test_no_nod_is_in_the_past(planner, texts, lag):
         assert all(word["end"] + lag <= g.start < g.stroke < g.end for g in found)
         gestures += found
     assert all(a.end <= b.start for a, b in pairwise(gestures))
+
+
+@pytest.mark.parametrize("clock", ["restarts too", "runs on", "is not given"])
+def test_a_recognisers_clock_may_restart_within_a_turn(planner, clock):
+    listener, words = planner.listen(), timed("and then we went all the way home.")
+    for sentence in range(4):
+        passed = 3.2 * sentence if clock == "runs on" else 0
+        for word in words:
+            now = None if clock == "is not given" else passed + word["end"]
+            gestures = listener.feed([word], now=now).gestures
+        (nod,) = gestures
+        assert nod.stroke == pytest.approx(3.2 * (sentence + 1) + 0.4)
+        assert listener.now == pytest.approx(3.2 * (sentence + 1))
+
+
+@pytest.mark.parametrize("option", [{"act": "inform"}, {"scorer": "hmm"}, {"explain": True}])
+def test_an_option_that_listening_cannot_use_is_refused(planner, option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        planner.listen(**option)

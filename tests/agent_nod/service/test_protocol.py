@@ -119,6 +119,7 @@ def test_listening(wire, events):
             "time",
         ),
         ({"type": "play", "at": -1}, "bad_request", "at"),
+        ({"type": "listen", "scorer": "hmm"}, "bad_request", "scorer"),
         ({"type": "listen", "now": "soon"}, "bad_request", "now"),
         ({"text": "x" * 100_001}, "too_large", "text"),
         ({"text": "x" * (2**23 - 100)}, "too_large", "text"),
@@ -150,7 +151,7 @@ VALUES = st.recursive(
 FIELDS = st.sampled_from("agent id text words alignment rate fps final timed flush now at".split())
 REQUESTS = st.builds(
     lambda kind, fields: msgpack.packb({"v": 1, "type": kind, **fields}),
-    st.sampled_from(["speak", "listen", "play", "cancel", "ping"]),
+    st.sampled_from(["speak", "listen", "play", "pause", "cancel", "ping"]),
     st.dictionaries(FIELDS, VALUES, max_size=3),
 )
 
@@ -184,11 +185,52 @@ def test_an_agent_with_too_many_streams_is_refused_alone(wire, monkeypatch):
     assert wire.ask(id="whole", text=TEXT)["gestures"]
 
 
-def test_an_idle_stream_expires(wire, events, monkeypatch):
+def test_an_idle_stream_is_dropped_only_if_it_has_no_id(wire, events, monkeypatch):
     monkeypatch.setattr(ledger, "IDLE_SECONDS", 0.1)
-    wire.ask(id="u", text="so", final=False)
-    assert events.receive()["final"]
+    wire.ask(id="u", text="Let me", final=False)
+    wire.ask(text="so", final=False)
+    dropped = events.receive()
+    assert (dropped["id"], dropped["final"]) == (None, True)
+    assert texts(wire.ask(id="u", text=" see.")) == "Let me see."
     assert wire.ask(type="ping")["counts"]["open_streams"] == 0
+
+
+def test_an_idle_stream_gives_up_its_room_and_its_sender_is_told(wire, monkeypatch):
+    monkeypatch.setattr(ledger, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(ledger, "MAX_STREAMS_PER_AGENT", 1)
+    for agent, id in [("other", "a"), ("default", "a"), ("default", "b")]:
+        assert wire.ask(agent=agent, id=id, text="so", final=False)["type"] == "plan"
+    assert [wire.ask(id="a", text=" on", final=final)["code"] for final in (False, True)] == [
+        "expired"
+    ] * 2
+    assert texts(wire.ask(id="a", text=TEXT)) == TEXT
+    assert texts(wire.ask(agent="other", id="a", text=" on")) == "so on"
+
+
+def test_a_fault_of_our_own_is_not_blamed_on_the_request(wire, planner, monkeypatch, caplog):
+    wire.ask(id="u", text="A secret", final=False)
+    with monkeypatch.context() as broken:
+        broken.setattr(planner.text_models, "tagger", None)
+        assert wire.ask(id="u", text=" plan. ", final=False)["code"] == "internal"
+    assert "secret" not in caplog.text
+    assert wire.ask(type="ping")["counts"]["open_streams"] == 0
+
+
+def test_a_pause_is_published_and_keeps_the_stream(wire, events):
+    wire.ask(id="u", text="We were", final=False)
+    assert wire.ask(type="pause", id="u")["type"] == "ok"
+    assert events.receive() == {"v": 1, "type": "pause", "agent": "default", "id": "u", "seq": 1}
+    assert texts(wire.ask(id="u", text=" saying.")) == "We were saying."
+
+
+@pytest.mark.parametrize("padding", [0, 20, 200])
+def test_a_chunk_may_end_in_half_an_emoji(wire, padding):
+    lead = "so " * padding
+    for text, final in [(f"{lead}great\ud83d", False), ("\ude00 news.", True)]:
+        fields = {"v": 1, "type": "speak", "id": "u", "text": text, "final": final}
+        wire.socket.send(msgpack.packb(fields, unicode_errors="surrogatepass"))
+        reply = wire.receive()
+    assert texts(reply).endswith("great😀 news.")
 
 
 def test_a_stream_that_outgrows_the_limit_is_ended(wire):

@@ -1,5 +1,6 @@
 import re
 import signal
+import socket
 import subprocess
 import sys
 
@@ -70,3 +71,36 @@ def test_keys_admit_only_their_clients(planner, tmp_path):
 def test_keys_are_never_overwritten(cli, tmp_path):
     assert cli("keys", tmp_path).returncode == 0
     assert "already holds keys" in cli("keys", tmp_path).stderr
+
+
+def test_clients_whose_key_was_refused_time_out_and_then_recover(planner, tmp_path):
+    for owner in ("ours", "theirs"):
+        create_keys(tmp_path / owner)
+    folder, stranger = tmp_path / "ours" / "server", tmp_path / "theirs"
+    (stranger / "client/server.key").write_bytes((tmp_path / "ours/client/server.key").read_bytes())
+    with Server(planner, ANY_PORT, ANY_PORT, keys=folder).running() as server:
+        client = Client(server.endpoint, keys=stranger / "client", timeout=1)
+        events = Subscriber(server.events_endpoint, keys=stranger / "client")
+        assert events.receive(0.5) is None  # by now, both have been refused
+        with pytest.raises(ServiceTimeoutError, match="keys"):
+            client.ping()
+    (folder / "second.key").write_bytes((stranger / "server/client.key").read_bytes())
+    again = Server(planner, server.endpoint, server.events_endpoint, keys=folder)
+    with client, events, again.running():
+        client.timeout = 20
+        assert events.receive(20).run == client.ping().run
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no ipc://")
+def test_an_ipc_path_is_taken_over_only_from_a_dead_server(planner, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ipc")
+    with socket.socket(socket.AF_UNIX) as dead:
+        dead.bind(str(folder / "in"))
+    (folder / "notes").write_text("mine")
+    with Server(planner, f"ipc://{folder}/in", ANY_PORT).running() as first:
+        for name in ("in", "notes"):
+            with pytest.raises(InputError, match="in use"):
+                Server(planner, f"ipc://{folder}/{name}", ANY_PORT)
+        with Client(first.endpoint) as client:
+            assert client.ping().run
+    assert (folder / "notes").read_text() == "mine"

@@ -1,6 +1,7 @@
 import json
 import socket
 from contextlib import contextmanager
+from functools import partial
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -9,7 +10,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from agent_nod.service.server import Server
-from agent_nod_bridge import Client, Curve
+from agent_nod_bridge import AsyncClient, Client, Curve
 from agent_nod_bridge.adapters import websocket
 from agent_nod_bridge.adapters.websocket import WebSocketBridge
 from agent_nod_bridge.keys import create_keys
@@ -114,7 +115,7 @@ def test_only_the_web_files_are_served(bridge):
 
 def test_bad_messages_get_errors_and_the_peer_goes_on(bridge, caplog):
     bad = ["private", "[]", b"\xff", '{"type": "speak", "text": "private", "rate": 9}']
-    bad += ['{"a":' * 100_000, '{"v": 1' + "0" * 30 + "}", '{"text": "\\ud800"}', '{"v": 2}']
+    bad += ['{"a":' * 100_000, '{"v": 1' + "0" * 30 + "}", '{"id": "\\ud800"}', '{"v": 2}']
     with welcomed(bridge.address) as peer:
         for message in bad:
             peer.send(message)
@@ -122,6 +123,28 @@ def test_bad_messages_get_errors_and_the_peer_goes_on(bridge, caplog):
         peer.send('{"v": 1, "type": "ping"}')
         assert receive(peer)["type"] == "pong"
     assert "private" not in caplog.text
+
+
+def test_text_may_be_cut_inside_an_emoji(bridge):
+    with welcomed(bridge.address, "?agent=ada") as peer:
+        for text, final in [("Great\ud83d", False), ("\ude00 news.", True)]:
+            peer.send(json.dumps({"v": 1, "type": "speak", "text": text, "final": final}))
+            reply = receive(peer)
+    assert [word["text"] for word in reply["words"]] == ["Great😀", "news."]
+
+
+def test_busy_is_said_only_of_a_request_that_was_never_sent(planner, monkeypatch):
+    monkeypatch.setattr(websocket, "AsyncClient", partial(AsyncClient, timeout=0.5))
+    requests, events = (f"tcp://127.0.0.1:{rigs.free_port()}" for _ in range(2))
+    bridge = WebSocketBridge("127.0.0.1", 0, server=requests, events=events)
+    with rigs.in_thread(bridge.run), connect(f"ws://{bridge.address}", proxy=None) as peer:
+        peer.send('{"v": 1, "type": "speak", "text": "Yes.", "id": "absent"}')
+        assert receive(peer)["code"] == "busy"
+        stalled = Server(planner, requests, "tcp://127.0.0.1:*")  # bound, but not yet answering
+        peer.send('{"v": 1, "type": "speak", "text": "Yes.", "id": "stalled"}')
+        assert receive(peer)["code"] == "timeout"
+        with stalled.running(), Client(requests) as client:
+            assert client.ping().counts["events"] <= 1
 
 
 def test_peers_are_limited(bridge, monkeypatch):

@@ -1,6 +1,9 @@
 """agent-nod.js, held to the Python player."""
 
+import base64
+import io
 import re
+import wave
 
 import msgspec
 import pytest
@@ -10,7 +13,7 @@ from hypothesis import strategies as st
 from agent_nod_bridge import Gesture, Player, Word
 from agent_nod_bridge.adapters.sampling import Sampler
 from agent_nod_bridge.adapters.websocket import WebSocketBridge
-from agent_nod_bridge.messages import CancelEvent, PlanMessage, PlayEvent, Welcome
+from agent_nod_bridge.messages import CancelEvent, PauseEvent, PlanMessage, PlayEvent, Welcome
 
 from ..adapters import rigs
 
@@ -26,7 +29,7 @@ REPLAY = """async (script) => {
   });
 }"""
 STEP = st.tuples(
-    st.sampled_from(["speak", "speak", "hold", "listen", "play", "seek", "cancel", "restart"]),
+    st.sampled_from("speak speak hold listen play seek pause cancel restart".split()),
     st.sampled_from(["a", "b", None]),
     st.booleans(),
     st.integers(1, 25),
@@ -50,6 +53,8 @@ def script_of(steps):
         address = {"v": 1, "agent": "default", "id": id, "seq": len(events)}
         if action in ("play", "seek"):
             event = PlayEvent(**address, at=0.0 if action == "play" else 0.51)
+        elif action == "pause":
+            event = PauseEvent(**address)
         elif action == "cancel":
             event = CancelEvent(**address)
             chunks = {key: count for key, count in chunks.items() if id not in (None, key[0])}
@@ -111,3 +116,58 @@ def test_the_documented_example_nods_and_its_link_outlives_the_bridge(page, serv
     with rigs.in_thread(WebSocketBridge("127.0.0.1", port, **endpoints).run):
         rigs.wait_until(lambda: page.evaluate(ask, {"type": "ping"}) == "pong")
         assert page.evaluate(ask, {"type": "speak"}) == "bad_request"
+
+
+WATCH = """async ({ plan, sound, recipe }) => {
+  const { NodPlayer } = await import("/agent-nod.js");
+  const [player, audio, id] = [new NodPlayer(), new Audio(sound), "u"];
+  player.feed({ ...plan, id, hold: true });
+  new Function("player", "audio", "id", recipe)(player, audio, id);
+  const peak = async (seconds) => {
+    let [most, at] = [0, null];
+    for (const end = performance.now() + 1000 * seconds; performance.now() < end; ) {
+      await new Promise((resolve) => setTimeout(resolve, 4));
+      if (player.pose().pitch > most) [most, at] = [player.pose().pitch, audio.currentTime];
+    }
+    return { most, at };
+  };
+  const seen = { unplayed: await peak(0.3) };
+  await audio.play();
+  await peak(0.3);
+  audio.pause();
+  seen.paused = await peak(1);
+  audio.currentTime = 0.7;
+  seen.scrubbed = await peak(0.7);
+  audio.currentTime = 0.3;
+  await audio.play();
+  seen.resumed = await peak(1.4);
+  audio.currentTime = 0.2;
+  seen.rewound = await peak(2.2);
+  seen.ended = audio.ended;
+  await audio.play();
+  seen.replayed = await peak(1.5);
+  return seen;
+}"""
+
+
+def test_the_documented_recipe_follows_a_real_audio_element(module, planner):
+    manual = (rigs.EXAMPLES.parent / "docs/adapters/web.md").read_text(encoding="utf-8")
+    with wave.open(sound := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(2 * 16_000))
+    plan = planner.plan(words=[{"text": "Yes.", "start": 0.9, "end": 1.3}], fps=60)
+    module.click("body")  # browsers play nothing until the user has acted
+    seen = module.evaluate(
+        WATCH,
+        {
+            "plan": msgspec.to_builtins(plan),
+            "sound": f"data:audio/wav;base64,{base64.b64encode(sound.getvalue()).decode()}",
+            "recipe": re.findall(r"```js\n(.*?)```", manual, re.S)[1],
+        },
+    )
+    (nod,) = plan.gestures
+    assert seen["ended"]
+    assert [seen[step]["most"] for step in ("unplayed", "paused", "scrubbed")] == [0, 0, 0]
+    for step in ("resumed", "rewound", "replayed"):
+        assert 0.85 * nod.amplitude < seen[step]["most"] <= nod.amplitude
+        assert seen[step]["at"] == pytest.approx(nod.stroke, abs=0.15)
