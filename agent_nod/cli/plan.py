@@ -1,20 +1,16 @@
 """`agent-nod plan`."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 from typer import Argument, Option
 
+from agent_nod.cli.lines import parse_line, read_lines
 from agent_nod.cli.options import Force, KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
 from agent_nod.files import read_text
 from agent_nod.outputs import Outputs
 from agent_nod_bridge import InputError, read_timings
-from agent_nod_bridge.utterance import Utterance
 
 CURVE_FPS = 60.0
 
@@ -36,6 +32,9 @@ def plan(
     timings: Annotated[
         Path | None, Option(metavar="FILE", help="A speech engine's own word timings.")
     ] = None,
+    engine: Annotated[
+        str | None, Option(metavar="NAME", help="Whose timings they are; recognised if absent.")
+    ] = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the plan, as PNG or SVG.")
     ] = None,
@@ -56,6 +55,10 @@ def plan(
         raise InputError("give either TEXT (or --timings) or --input")
     if input and (plot or format not in (Format.JSON, Format.TABLE)):
         raise InputError("--input gives many plans: use --format json or table, and no --plot")
+    if fps and format not in (Format.JSON, Format.CURVE):
+        raise InputError("--fps is for --format json or curve")
+    if engine and not (timings or input):
+        raise InputError("--engine is for --timings or --input")
     if plot:
         from agent_nod.cli.plot import save_plot
 
@@ -69,30 +72,18 @@ def plan(
     options["explain"] = explain
     if input is None:
         if timings:
-            options["words"] = read_timings(read_text(timings))
+            options["words"] = read_timings(read_text(timings), engine)
             if not options["words"]:
                 raise InputError(f"{timings} holds no timed word")
         if plot:
             with outputs.writing(plot):
                 save_plot(planner.plan(text, **options | {"explain": True}), plot)
-        print(render(planner.plan(text, **options), format, explain=explain))
+        print(render(planner.plan(text, **options), format))
         return
-    for number, line in _lines(input):
+    for number, line in enumerate(read_lines(input), 1):
         try:
-            result = planner.plan(**options | _utterance(line))
-        except (InputError, msgspec.DecodeError, RecursionError) as error:
+            if line.strip():
+                fields = options | {"engine": engine} | parse_line(line, table=format == "table")
+                print(render(planner.plan(**fields), format), flush=True)
+        except InputError as error:
             raise InputError(f"{input}, line {number}: {error}") from None
-        print(render(result, format, explain=explain), flush=True)
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    with nullcontext(sys.stdin) if str(path) == "-" else path.open(encoding="utf-8-sig") as file:
-        yield from ((number, line) for number, line in enumerate(file, 1) if line.strip())
-
-
-def _utterance(line: str) -> dict[str, Any]:
-    """As on the wire, fields that are not an utterance's are passed over."""
-    fields = msgspec.json.decode(line, type=dict[str, Any] | str)
-    if isinstance(fields, str):
-        return {"text": fields}
-    return {name: value for name, value in fields.items() if name in Utterance.__struct_fields__}

@@ -9,7 +9,7 @@ from agent_nod_bridge import Angles, Gesture, Plan, Word
 from agent_nod_bridge.bml import to_bml, to_smartbody
 
 
-def render(plan: Plan, format: str, *, explain: bool) -> str:
+def render(plan: Plan, format: str) -> str:
     match format:
         case "json":
             return msgspec.json.encode(plan).decode()
@@ -19,7 +19,7 @@ def render(plan: Plan, format: str, *, explain: bool) -> str:
             return to_bml(plan)
         case "smartbody":
             return to_smartbody(plan)
-    return _table(plan, explain)
+    return _table(plan)
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -34,7 +34,8 @@ def _curve(angles: Angles) -> str:
     return "\n".join(["time,pitch,yaw,roll", *lines])
 
 
-def _table(plan: Plan, explain: bool) -> str:
+def _table(plan: Plan) -> str:
+    explain = any(word.pos for word in plan.words)
     gestures = defaultdict(list)
     for gesture in plan.gestures:
         gestures[gesture.word].append(_describe(gesture))

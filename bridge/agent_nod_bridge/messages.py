@@ -50,7 +50,7 @@ class Listen(Options, kw_only=True, tag_field="type", tag="listen"):
     final: bool = True
 
     def __post_init__(self) -> None:
-        for name in ("act", "scorer", "fps", "explain", "timed"):
+        for name in ("act", "scorer", "fps", "explain", "timed", "engine"):
             if getattr(self, name):
                 raise InputError(f"`{name}` has no meaning for `listen`")
 

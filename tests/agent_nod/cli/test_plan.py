@@ -2,9 +2,13 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import msgspec
 import pytest
+
+from agent_nod.cli.lines import parse_line, read_lines
+from agent_nod_bridge import InputError
 
 TEXT = "Yes, that is a really good idea."
 
@@ -33,6 +37,22 @@ def test_one_plan_a_line(cli, planner):
     assert list(map(json.loads, result.stdout.splitlines())) == msgspec.to_builtins(expected)
     assert result.returncode == 1
     assert "line 4" in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])
+def test_lines_read_alike_in_windows_encodings(tmp_path, monkeypatch, encoding):
+    lines = ['{"text": "Café, it’s open."}', "", '"Naïve."']
+    (tmp_path / "lines").write_bytes("\r\n".join([*lines, ""]).encode(encoding))
+    assert list(read_lines(tmp_path / "lines")) == lines
+    with (tmp_path / "lines").open() as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        assert list(read_lines(Path("-"))) == lines
+
+
+@pytest.mark.parametrize("field", ["gian", "Rate", "hold", "final", "fps", "format"])
+def test_a_lines_option_is_never_passed_over(field):
+    with pytest.raises(InputError, match=field):
+        parse_line(json.dumps({"text": "Yes.", field: 2}), table=True)
 
 
 def test_timings_and_a_plot(cli, tmp_path):

@@ -243,3 +243,29 @@ def test_a_stream_that_outgrows_the_limit_is_ended(wire):
         "events": 1,
         "open_streams": 0,
     }
+
+
+REFUSED = st.sampled_from(
+    [
+        {"rate": 9, "text": "No. "},
+        {"alignment": {"what": 1}, "text": "No. ", "final": True},
+        {"alignment": [{"word": "no", "start": 50, "end": 51}, {"word": 5}], "flush": True},
+        {"words": [{"text": "no", "start": 50}, {"text": "way", "start": 40}]},
+        {"words": [{"text": "no", "start": 50}], "alignment": []},
+    ]
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.lists(REFUSED, max_size=2), min_size=5, max_size=5))
+def test_a_refusal_changes_nothing(wire, refusals):
+    def converse(refusals):
+        for second, (word, bad) in enumerate(
+            zip("Yes, one two three four.".split(), refusals, strict=True)
+        ):
+            for fields in bad:
+                assert wire.ask(**{"id": "u", "final": False} | fields)["code"] == "bad_request"
+            timing = {"word": word, "start": second, "end": second + 0.5}
+            yield wire.ask(id="u", alignment=timing, final=second == 4)
+
+    assert list(converse(refusals)) == list(converse([[]] * 5))
