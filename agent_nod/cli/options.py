@@ -1,19 +1,14 @@
 """Options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from agent_nod_bridge.utterance import ScorerName
+
 if TYPE_CHECKING:
     from agent_nod import NodPlanner
-
-
-class ScorerName(StrEnum):
-    DEFAULT = "default"
-    HMM = "hmm"
-
 
 Model = Annotated[
     Path | None, Option("--model", metavar="DIR", help="A folder from `agent-nod train`.")
@@ -61,7 +56,7 @@ def make_planner(
 
     return NodPlanner(
         model,
-        scorer=str(scorer or "default"),
+        scorer=scorer or "default",
         styles=styles or (),
         spacy_model=spacy_model,
         key_words=key_words,

@@ -10,7 +10,7 @@ from agent_nod.motion.events import FPS, Events, find_events
 from agent_nod.motion.kinemes import learn_kinemes, mean_speeds
 from agent_nod.motion.nods import find_nods
 from agent_nod.motion.track import DEGREES_PER_FACE_WIDTH, Track
-from agent_nod.planning.style import DEFAULT_NODS, Filter, Kineme, Nods, Style
+from agent_nod.planning.style import DEFAULT_NODS, Filter, Kineme, NodStyle, Style
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def learn_style(tracks: Sequence[Track], face_width: float | None = None, note: 
     within_format = np.clip([rate, *shape], [0, 0.01, 0.2, 1], [120, 60, 10, 10])
     return Style(
         source=f"{source} {note}".strip(),
-        nods=Nods(*within_format.round(2).tolist()),
+        nods=NodStyle(*within_format.round(2).tolist()),
         kineme_fps=float(FPS),
         kinemes=_own_kinemes([events for events in moving if len(events)], scale),
     )

@@ -1,17 +1,21 @@
 """The library's front door."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agent_nod.planning.conductor import Conductor
-from agent_nod.planning.listening import Listener
-from agent_nod.planning.manner import Manners
-from agent_nod.planning.stream import Stream
+from agent_nod.planning import constants as c
+from agent_nod.planning.compiled_style import StyleCatalogue
+from agent_nod.planning.cues.partner import PartnerCues
+from agent_nod.planning.listener import Listener
+from agent_nod.planning.scheduler import GestureScheduler
+from agent_nod.planning.session import LocalSession
+from agent_nod.planning.stream import Stream, require_content
+from agent_nod.planning.style import DEFAULT_NODS
 from agent_nod.scoring.model import NodModel
 from agent_nod.text.analysis import SHIPPED, TextModels
 from agent_nod_bridge import InputError, Plan
-from agent_nod_bridge.messages import VERSION, Listen
+from agent_nod_bridge.messages import VERSION, AgentEvent, Listen
 from agent_nod_bridge.utterance import Options, Utterance, validate
 
 T = TypeVar("T", bound=Options)
@@ -37,12 +41,9 @@ class NodPlanner:
     ) -> None:
         if not isinstance(model, NodModel):
             model = NodModel.load(SHIPPED / "nods" if model is None else Path(model))
-        if scorer not in model.scorers:
-            raise InputError(
-                f"unknown scorer {scorer!r}; the scorers are: {', '.join(model.scorers)}"
-            )
-        self.model, self._scorer = model, scorer
-        self.styles = Manners([styles] if isinstance(styles, str | Path) else styles)
+        self.model, self._scorer = model, model.scorer(scorer)
+        styles = [styles] if isinstance(styles, str | Path) else styles
+        self.styles = StyleCatalogue(styles, model.durations)
         self.text_models = text_models or TextModels.load(
             spacy_model, Path(key_words) if key_words else None
         )
@@ -62,20 +63,22 @@ class NodPlanner:
         _parse(options, Options)
         return self.open_listener(validate({"v": VERSION, **options}, Listen))
 
+    def session(
+        self, agent: str = "default", on_event: Callable[[AgentEvent], object] | None = None
+    ) -> LocalSession:
+        """Start an agent in this process, with the methods of a `Client`."""
+        return LocalSession(self, agent, on_event)
+
     def open_stream(self, options: Options) -> Stream:
-        scorer = self.model.scorers[options.scorer or self._scorer]
-        manner = self.styles.get(options.style)
-        conductor = Conductor(self.text_models, self.model, scorer, manner, options)
-        return Stream(self.text_models.lexicon, conductor, manner, options)
+        scorer = self.model.scorer(options.scorer) if options.scorer else self._scorer
+        return Stream(self.text_models, scorer, self.styles.get(options.style), options)
 
     def open_listener(self, options: Options) -> Listener:
-        manner = self.styles.get(options.style)
-        return Listener(self.text_models.lexicon, self.model.durations, manner, options)
-
-
-def require_content(utterance: Utterance) -> None:
-    if utterance.text is None and utterance.words is None and utterance.alignment is None:
-        raise InputError("an utterance needs `text`, `words` or `alignment`")
+        style = self.styles.get(options.style)
+        usual = DEFAULT_NODS.per_minute
+        per_minute = c.LISTENING_PER_MINUTE * style.rate(usual) / usual
+        scheduler = GestureScheduler(per_minute, style.shapes, options)
+        return Listener(PartnerCues(self.text_models.lexicon), scheduler)
 
 
 def _parse(fields: dict[str, Any], kind: type[T]) -> T:

@@ -4,37 +4,44 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from agent_nod.planning.conductor import Conductor
-from agent_nod.planning.intake import Intake
-from agent_nod.planning.manner import Manner
-from agent_nod.planning.shaping import phrase_variation
-from agent_nod.text.lexicon import Lexicon
-from agent_nod_bridge import Angles, Curve, InputError, Plan
+from agent_nod.planning import constants as c
+from agent_nod.planning.chunks import ChunkReader
+from agent_nod.planning.compiled_style import CompiledStyle
+from agent_nod.planning.cues.cue import Cue
+from agent_nod.planning.cues.text import PhraseCues, phrase_variation
+from agent_nod.planning.scheduler import GestureScheduler
+from agent_nod.scoring.scorer import Scorer
+from agent_nod.text.acts import parse_act
+from agent_nod.text.analysis import TextModels
+from agent_nod.text.tokens import TimedSpan
+from agent_nod_bridge import Angles, Curve, InputError, Plan, Word
 from agent_nod_bridge.plan import Sway
 from agent_nod_bridge.utterance import Options, Utterance, validate
 
 MAX_FRAMES = 500_000  # of `angles`: over two hours at 60 a second
-STEP_FRAMES = 128
+STEP_FRAMES = 1024
 
 
 class Stream:
     """However the utterance is cut, the plans of its chunks add up to the plan of the whole."""
 
     def __init__(
-        self, lexicon: Lexicon, conductor: Conductor, manner: Manner, options: Options
+        self, text: TextModels, scorer: Scorer, style: CompiledStyle, options: Options
     ) -> None:
-        self._lexicon, self._conductor, self._manner = lexicon, conductor, manner
-        self._fps, self._timed, self._engine = options.fps, options.timed, options.engine
-        self._sway_gain = options.gain if options.rate and manner.nods else 0.0
-        self._intake: Intake | None = None
+        self._text, self._scorer, self._style, self._options = text, scorer, style, options
+        self._act = None if options.act is None else parse_act(options.act)
+        self._reader = ChunkReader(text.lexicon, timed=options.timed, engine=options.engine)
+        self._scheduler = GestureScheduler(style.rate(scorer.per_minute), style.shapes, options)
+        self._cues: PhraseCues | None = None  # of the phrase that is being spoken
+        self._chosen: list[Cue] = []  # those of them that wait for their words
         self._sway: Sway | None = None
         self._curve = Curve() if options.fps else None
-        self._frames_sent = 0
+        self._word_count = self._frames_sent = 0
         self._finished = False
 
     @property
     def size(self) -> int:
-        return self._intake.size if self._intake else 0
+        return self._reader.size
 
     def feed(
         self,
@@ -59,18 +66,36 @@ class Stream:
         """Add what `chunk` settles to `plan`, pausing after each short piece of work."""
         if self._finished:
             raise InputError("this utterance has had its final chunk; start a new stream")
-        self._intake = self._intake or Intake(self._lexicon, timed=self._timed, engine=self._engine)
-        for passage in self._intake.read(chunk):
-            if passage:
-                self._conductor.add(passage, plan)
-                if self._sway_gain and not self._sway:
-                    seed = int(2**31 * phrase_variation(passage.phrase))
-                    self._sway = self._manner.sway(seed, self._sway_gain)
+        for span in self._reader.read(chunk):
+            if span:
+                self._add(span, plan)
             yield
         self._finished = chunk.final
         plan.sway = self._sway if plan.words else None
-        if self._curve and self._fps:
-            yield from self._sample(self._curve, self._fps, plan)
+        if self._curve and self._options.fps:
+            yield from self._sample(self._curve, self._options.fps, plan)
+
+    def _add(self, span: TimedSpan, plan: Plan) -> None:
+        cues, scheduler, options, phrase = self._cues, self._scheduler, self._options, span.phrase
+        if opens_phrase := cues is None or cues.phrase is not phrase:
+            cues = self._cues = PhraseCues(
+                self._text.analyse(phrase, self._act), self._scorer, cues
+            )
+            ranked = cues.ranked(options.rate)
+            self._chosen = scheduler.choose(ranked, phrase.starts[0], phrase.ends[-1])[::-1]
+        assert cues
+        if options.rate and options.gain and not self._word_count:
+            self._sway = self._style.sway(int(2**31 * phrase_variation(phrase)), options.gain)
+        scheduler.advance(span.starts[0], span.ends[-1])
+        while self._chosen and self._chosen[-1].word <= span.places[-1]:
+            cue = cues.timed(self._chosen.pop(), span, self._word_count)
+            plan.gestures.append(scheduler.place(cue))
+        scheduler.settle(span.starts[-1] - c.LONGEST_LEAD)
+        if options.explain:
+            plan.words += cues.explained(span, opens_phrase=opens_phrase)
+        else:
+            plan.words += map(Word, [token.text for token in span.tokens], span.starts, span.ends)
+        self._word_count += len(span.tokens)
 
     def _sample(self, curve: Curve, fps: float, plan: Plan) -> Iterator[None]:
         """Sample as far as no later gesture can reach back."""
@@ -80,10 +105,15 @@ class Stream:
         if stop > MAX_FRAMES:
             raise InputError(f"at this `fps`, `angles` is over {MAX_FRAMES:,} frames", "too_large")
         if not self._finished:
-            stop = math.floor(self._conductor.settled_until * fps)
+            stop = math.floor(self._scheduler.settled_until * fps)
         plan.angles = Angles(first / fps, fps, [], [], [])
         for start in range(first, stop, STEP_FRAMES):
             frames = range(start, min(start + STEP_FRAMES, stop))
             plan.extend(Plan([], [], curve.sample(fps, frames)))
             yield
         self._frames_sent = stop
+
+
+def require_content(utterance: Utterance) -> None:
+    if utterance.text is None and utterance.words is None and utterance.alignment is None:
+        raise InputError("an utterance needs `text`, `words` or `alignment`")

@@ -12,7 +12,7 @@ from agent_nod_bridge import InputError
 Coefficient = Annotated[float, Meta(ge=-1e4, le=1e4)]
 
 
-class Nods(Struct, frozen=True, forbid_unknown_fields=True):
+class NodStyle(Struct, frozen=True, forbid_unknown_fields=True):
     """Means over a person's nods."""
 
     per_minute: Annotated[float, Meta(ge=0, le=120)]
@@ -37,7 +37,7 @@ class Kineme(Struct, frozen=True, forbid_unknown_fields=True):
 class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: Literal[1] = 1
     source: str = ""  # for people: what it was learnt from, or that it was set
-    nods: Nods
+    nods: NodStyle
     kineme_fps: Annotated[float, Meta(ge=5, le=240)] = 30.0
     kinemes: Annotated[tuple[Kineme, ...], Meta(max_length=64)] = ()
 
@@ -46,7 +46,7 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 # What a style with too little footage leans on: about how the planner moves with no style.
-DEFAULT_NODS = Nods(per_minute=11.0, amplitude=5.0, frequency=2.8, repeats=1.2)
+DEFAULT_NODS = NodStyle(per_minute=11.0, amplitude=5.0, frequency=2.8, repeats=1.2)
 
 
 def load_style(path: Path) -> Style:

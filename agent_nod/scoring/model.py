@@ -10,8 +10,9 @@ from msgspec import Meta, Struct
 from agent_nod.files import write_text
 from agent_nod.scoring.features import NAMES, NUMBERS
 from agent_nod.scoring.hmm import HmmPair
-from agent_nod.scoring.scorer import Scorer
+from agent_nod.scoring.scorer import Scorer, Weights
 from agent_nod_bridge import InputError
+from agent_nod_bridge.utterance import SCORERS
 
 FORMAT = 1
 FILE = "model.json"
@@ -33,17 +34,22 @@ class _Versioned(Struct):
 class NodModel(_Versioned):
     source: str  # for people: what it was trained on
     durations: Durations
-    scorers: dict[str, Scorer]
+    scorers: dict[str, Weights]
     hmms: HmmPair
 
     def __post_init__(self) -> None:
-        if not {"default", "hmm"} <= self.scorers.keys():
+        if not set(SCORERS) <= self.scorers.keys():
             raise ValueError("a scorer is missing")
         for scorer in self.scorers.values():
             for linear in filter(None, (scorer.emphasis, scorer.agreement)):
                 known = linear.numbers.keys() <= set(NUMBERS) and linear.names.keys() <= set(NAMES)
                 if not (known and linear.numbers):
                     raise ValueError("a scorer's features are not this version's")
+
+    def scorer(self, name: str) -> Scorer:
+        if name not in self.scorers:
+            raise InputError(f"unknown scorer {name!r}; the scorers are: {', '.join(self.scorers)}")
+        return Scorer(self.hmms, self.scorers[name])
 
     def save(self, folder: Path) -> None:
         stored = msgspec.json.encode(self, enc_hook=lambda array: array.tolist())

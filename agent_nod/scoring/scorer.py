@@ -2,14 +2,15 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Container
 from itertools import repeat
 from operator import mul
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from agent_nod.scoring.features import Names, Numbers
+from agent_nod.scoring.features import Names, Numbers, word_features
+from agent_nod.scoring.hmm import HmmPair, centred_trigrams, symbols
+from agent_nod.text.analysis import Analysis
 
 Weight = Annotated[float, Meta(ge=-1e3, le=1e3)]
 
@@ -33,24 +34,43 @@ class Calibration(Struct):
     # Of each sentence's best logit; none if the scores cannot rank one sentence against another.
     quantiles: list[Weight]
 
-    def rank(self, logit: float) -> float:
-        """The share of sentences whose best word scores lower."""
-        return (bisect_left(self.quantiles, logit) + 0.5) / (len(self.quantiles) + 1)
 
-
-class Scorer(Struct):
+class Weights(Struct):
     """Agreement and emphasis have little in common, so each may have its own model."""
 
     emphasis: Linear
     agreement: Linear | None
     calibration: Calibration
 
-    def scores(self, numbers: Numbers, names: Names, agreeing: Container[int]) -> list[float]:
-        logits = self.emphasis.logits(numbers, names)
-        if not (agreeing and self.agreement):
-            return logits
-        both = zip(logits, self.agreement.logits(numbers, names), strict=True)
-        return [pair[word in agreeing] for word, pair in enumerate(both)]
+
+class Scorer(NamedTuple):
+    """All that planning knows of a scoring method. The methods differ only in their weights."""
+
+    hmms: HmmPair
+    weights: Weights
+
+    @property
+    def per_minute(self) -> float:
+        return self.weights.calibration.per_minute
+
+    def score(self, analysis: Analysis) -> tuple[list[float], list[float]]:
+        """Return each word's log-likelihood ratio under the HMMs, and its logit."""
+        ratios = self.hmms.log_ratio(centred_trigrams(symbols(analysis))).tolist()
+        features = word_features(analysis, ratios)
+        logits = self.weights.emphasis.logits(*features)
+        if analysis.stance.agreeing and self.weights.agreement:
+            agreement = self.weights.agreement.logits(*features)
+            for word in analysis.stance.agreeing:
+                logits[word] = agreement[word]
+        return ratios, logits
+
+    def is_likely(self, logit: float) -> bool:
+        return logit >= self.weights.calibration.threshold
+
+    def rank(self, logit: float) -> float | None:
+        """The share of sentences whose best word scores lower, if this scorer can tell."""
+        quantiles = self.weights.calibration.quantiles
+        return (bisect_left(quantiles, logit) + 0.5) / (len(quantiles) + 1) if quantiles else None
 
 
 def probability(logit: float) -> float:

@@ -3,7 +3,7 @@
 from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass
 
-from agent_nod.service.protocol import Work
+from agent_nod.planning.session import Work
 from agent_nod_bridge import InputError
 from agent_nod_bridge.messages import VERSION, Error
 

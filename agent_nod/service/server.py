@@ -13,7 +13,7 @@ import zmq
 
 from agent_nod.planning.planner import NodPlanner
 from agent_nod.service.backlog import Backlog, Job
-from agent_nod.service.protocol import Protocol
+from agent_nod.service.dispatcher import Dispatcher
 from agent_nod.service.sockets import Sockets
 from agent_nod_bridge import InputError, messages
 
@@ -43,7 +43,7 @@ class Server:
         keys: Path | None = None,
         insecure: bool = False,
     ) -> None:
-        self._protocol = Protocol(planner)
+        self._dispatcher = Dispatcher(planner)
         self._sockets = Sockets(bind, publish, keys, insecure)
         self.endpoint = self._sockets.requests.getsockopt_string(zmq.LAST_ENDPOINT)
         self.events_endpoint = self._sockets.events.getsockopt_string(zmq.LAST_ENDPOINT)
@@ -63,7 +63,7 @@ class Server:
                     self._resume()
                 if (now := perf_counter()) > next_sweep:
                     next_sweep = now + 0.05
-                    self._protocol.expire_idle()
+                    self._dispatcher.streams.expire_unnamed()
                     self._publish()
         finally:
             self._sockets.close()
@@ -92,7 +92,12 @@ class Server:
         try:
             request = messages.decode_request(data)
             job = Job(
-                route, request.agent, request.id, self._protocol.handle(request), len(data), arrived
+                route,
+                request.agent,
+                request.id,
+                self._dispatcher.handle(request),
+                len(data),
+                arrived,
             )
             self._backlog.check_room(job)
             if job.agent in self._backlog.queues or not self._advance(job, arrived + FIRST_SLICE):
@@ -129,20 +134,20 @@ class Server:
         for frame in route:
             self._sockets.requests.send(frame, _MORE)
         self._sockets.requests.send(messages.encode(reply))
-        self._protocol.counts["requests"] += 1
-        self._protocol.counts["errors"] += isinstance(reply, messages.Error)
-        self._protocol.latencies.append(perf_counter() - arrived)
+        self._dispatcher.counts["requests"] += 1
+        self._dispatcher.counts["errors"] += isinstance(reply, messages.Error)
+        self._dispatcher.latencies.append(perf_counter() - arrived)
 
     def _publish(self) -> None:
-        while self._protocol.outbox:
-            event = self._protocol.outbox.popleft()
-            self._protocol.number(event)
+        while self._dispatcher.outbox:
+            event = self._dispatcher.outbox.popleft()
+            self._dispatcher.number(event)
             self._send_event(messages.topic(event.agent), event)
 
     def _greet(self) -> None:
         subscription = self._sockets.events.recv()
         if subscription[:1] == b"\x01":
-            welcome = messages.Welcome(v=messages.VERSION, run=self._protocol.run)
+            welcome = messages.Welcome(v=messages.VERSION, run=self._dispatcher.run)
             self._send_event(subscription[1:], welcome)
 
     def _send_event(self, topic: bytes, event: messages.Event) -> None:

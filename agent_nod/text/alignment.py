@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_nod.text.tokens import Passage, Phrase, Token, span_of
+from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of
 
 # After a mismatch ("$5" said as "five dollars"), how many (written, timed) words to skip to be
 # in step again, nearest first. Engines expand far more than they drop.
@@ -28,7 +28,7 @@ class Aligner:
     def write(self, phrase: Phrase) -> None:
         self.written += (_Written(phrase, i, x.letters) for i, x in enumerate(phrase.lexemes))
 
-    def pair(self, *, closed: bool) -> Iterator[Passage]:
+    def pair(self, *, closed: bool) -> Iterator[TimedSpan]:
         """Yield each timed word that can be placed, as a passage of its own.
 
         Unless `closed`, stop where a word that is still to come could change the result. Timed
@@ -66,7 +66,7 @@ class Aligner:
             return 1, min(len(self.timed), _SKIPS[-1][1])
         return 1, 1
 
-    def _rewritten(self, written_count: int, timed_count: int) -> Iterator[Passage]:
+    def _rewritten(self, written_count: int, timed_count: int) -> Iterator[TimedSpan]:
         """Spread timed words over the written ones that they replace, or the one that follows."""
         replaced = [self.written.popleft() for _ in range(written_count)] or [self.written[0]]
         for number in range(timed_count):
@@ -74,7 +74,9 @@ class Aligner:
                 replaced[number * len(replaced) // timed_count], early=not written_count
             )
 
-    def _speak(self, at: _Written, *, last_of_phrase: bool = False, early: bool = False) -> Passage:
+    def _speak(
+        self, at: _Written, *, last_of_phrase: bool = False, early: bool = False
+    ) -> TimedSpan:
         token, self._last = self.timed.popleft(), at
         start, end = span_of(token, self.timed[0] if self.timed and not last_of_phrase else None)
-        return Passage(at.phrase, [at.place - early], [token], [start], [end])
+        return TimedSpan(at.phrase, [at.place - early], [token], [start], [end])

@@ -8,7 +8,7 @@ from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.markup import MarkupReader
 from agent_nod.text.phrases import PhraseCutter
 from agent_nod.text.sentences import SentenceMarker
-from agent_nod.text.tokens import Passage, Phrase, Token, span_of
+from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of
 from agent_nod_bridge import TimedWord
 from agent_nod_bridge.timings.words import without_tags
 
@@ -36,7 +36,7 @@ class PhraseReader:
         """About how far the timing is behind the text."""
         return len(self._aligner.written) - len(self._aligner.timed) if self._aligner else 0
 
-    def add_text(self, text: str, *, flush: bool = False) -> Iterable[Passage]:
+    def add_text(self, text: str, *, flush: bool = False) -> Iterable[TimedSpan]:
         self._markup = self._markup or self._start_text()
         phrases = self._cutter.feed(self._marker.feed(self._markup.feed(text, flush=flush)))
         if self._aligner is None:
@@ -45,7 +45,7 @@ class PhraseReader:
             self._aligner.write(phrase)
         return self._pair(self._aligner, closed=False)
 
-    def add_words(self, words: Sequence[TimedWord]) -> Iterable[Passage]:
+    def add_words(self, words: Sequence[TimedWord]) -> Iterable[TimedSpan]:
         assert self._aligner
         self._heard_any = True
         if self._markup is None:
@@ -54,11 +54,11 @@ class PhraseReader:
         self._aligner.timed += self._as_tokens(words)
         return self._pair(self._aligner, closed=False)
 
-    def end_text(self) -> Iterable[Passage]:
+    def end_text(self) -> Iterable[TimedSpan]:
         """End the sentence that is being written."""
         return () if self._markup is None else self.add_text("", flush=True)
 
-    def end_timing(self, *, final: bool) -> Iterator[Passage]:
+    def end_timing(self, *, final: bool) -> Iterator[TimedSpan]:
         """Settle the timed words so far, whatever might have followed them."""
         aligner = self._aligner
         assert aligner
@@ -72,7 +72,7 @@ class PhraseReader:
         if final and not self._heard_any:  # the promised timing never came
             yield from (_as_estimated(word.phrase) for word in aligner.written if not word.place)
 
-    def _without_text(self, tokens: Iterable[Token | None]) -> Iterator[Passage]:
+    def _without_text(self, tokens: Iterable[Token | None]) -> Iterator[TimedSpan]:
         for phrase in self._cutter.feed(self._marker.feed(tokens)):
             self._sent_before_text += len(phrase.tokens)
             yield _as_timed(phrase)
@@ -85,7 +85,7 @@ class PhraseReader:
             self._before_text, self._cutter = [], PhraseCutter()
         return MarkupReader(self._lexicon)
 
-    def _pair(self, aligner: Aligner, *, closed: bool) -> Iterator[Passage]:
+    def _pair(self, aligner: Aligner, *, closed: bool) -> Iterator[TimedSpan]:
         passages = aligner.pair(closed=closed)
         self._sent_before_text -= len(list(islice(passages, self._sent_before_text)))
         yield from passages
@@ -104,17 +104,17 @@ class PhraseReader:
         ]
 
 
-def _as_estimated(phrase: Phrase) -> Passage:
-    return Passage(phrase, range(len(phrase.tokens)), phrase.tokens, phrase.starts, phrase.ends)
+def _as_estimated(phrase: Phrase) -> TimedSpan:
+    return TimedSpan(phrase, range(len(phrase.tokens)), phrase.tokens, phrase.starts, phrase.ends)
 
 
-def _as_timed(phrase: Phrase) -> Passage:
+def _as_timed(phrase: Phrase) -> TimedSpan:
     tokens = phrase.tokens
     starts, ends = zip(*map(span_of, tokens, [*tokens[1:], None]), strict=True)
-    return Passage(phrase, range(len(tokens)), tokens, list(starts), list(ends))
+    return TimedSpan(phrase, range(len(tokens)), tokens, list(starts), list(ends))
 
 
-def read_passages(lexicon: Lexicon, source: str | Sequence[TimedWord]) -> list[Passage]:
+def read_passages(lexicon: Lexicon, source: str | Sequence[TimedWord]) -> list[TimedSpan]:
     """Read a whole text, or whole timed words; each passage is a whole phrase."""
     reader = PhraseReader(lexicon, timed=not isinstance(source, str))
     if isinstance(source, str):

@@ -39,7 +39,7 @@ class Phrase(Struct, gc=False):
         return stroke_of(self.lexemes[word], self.starts[word], self.ends[word])
 
 
-class Passage(Struct, gc=False):
+class TimedSpan(Struct, gc=False):
     """Words of a phrase as they are spoken, with the times that the plan will give them."""
 
     phrase: Phrase

@@ -10,7 +10,7 @@ from agent_nod.scoring.model import FORMAT, Durations, NodModel
 from agent_nod.training import hmms
 from agent_nod.training.corpus import HeadGesture
 from agent_nod.training.examples import Example
-from agent_nod.training.scorers import WordTable, fit_default_scorer, fit_hmm_scorer
+from agent_nod.training.scorers import FITTERS, WordTable
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ def fit_model(examples: Sequence[Example], seed: int = 0) -> NodModel:
     pair = _fit_hmms(labelled, seed)
     log.info("fitting the scorers")
     table = WordTable(examples, pair)
-    scorers = {"default": fit_default_scorer(table), "hmm": fit_hmm_scorer(table)}
+    scorers = {str(name): fit(table) for name, fit in FITTERS.items()}
     nods = sorted({nod for example in examples for nod in example.turn.nods})
     series = sorted({example.turn.recording.series for example in examples})
     source = (

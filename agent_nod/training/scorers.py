@@ -1,7 +1,7 @@
 """Fits the two scorers: logistic regressions over the HMMs' ratio and the other features."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -15,9 +15,10 @@ from agent_nod.arrays import FloatArray
 from agent_nod.planning.style import DEFAULT_NODS
 from agent_nod.scoring.features import NAMES, NUMBERS, word_features
 from agent_nod.scoring.hmm import HmmPair, centred_trigrams
-from agent_nod.scoring.scorer import Calibration, Linear, Scorer
+from agent_nod.scoring.scorer import Calibration, Linear, Weights
 from agent_nod.training.examples import Example
 from agent_nod.training.hmms import Labels
+from agent_nod_bridge.utterance import ScorerName
 
 # Meetings cannot teach this: their nods are timed too loosely to tell a word from its neighbour.
 UNSTRESSED_WEIGHT = -0.5
@@ -65,16 +66,16 @@ def _is_fluent(example: Example) -> bool:
     return len(tags) >= SHORTEST_SENTENCE and all(tag.pos != "INTJ" for tag in tags)
 
 
-def fit_hmm_scorer(table: WordTable) -> Scorer:
+def fit_hmm_scorer(table: WordTable) -> Weights:
     """The paper's ratio alone, scaled to be a probability."""
     linear = _fit(table, table.known, table.hit, ["hmm"], speakers=False)
     linear.numbers["hmm"] = max(linear.numbers["hmm"], 0.01)  # it must not rank words backward
     # No quantiles: by the ratio, nearly all written prose would rank last.
     calibration = Calibration(HMM_PER_MINUTE, _threshold(table, table.logits(linear)), [])
-    return Scorer(linear, None, calibration)
+    return Weights(linear, None, calibration)
 
 
-def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Scorer:
+def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Weights:
     """`without` names features, or "signals", "speakers" or "agreement", to leave out."""
     features = [feature for feature in (*NUMBERS, *NAMES) if feature not in without]
     learnt = [feature for feature in features if feature != "unstressed"]
@@ -97,7 +98,13 @@ def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Score
     calibration = Calibration(
         DEFAULT_NODS.per_minute, _threshold(table, logits), _quantiles(table, logits)
     )
-    return Scorer(emphasis, agreement, calibration)
+    return Weights(emphasis, agreement, calibration)
+
+
+FITTERS: dict[ScorerName, Callable[[WordTable], Weights]] = {
+    "default": fit_default_scorer,
+    "hmm": fit_hmm_scorer,
+}
 
 
 def _fit(

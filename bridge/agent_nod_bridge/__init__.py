@@ -3,16 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from agent_nod_bridge.curve import Curve, Pose
 from agent_nod_bridge.errors import AgentNodError, InputError, ServiceError, ServiceTimeoutError
 from agent_nod_bridge.plan import Angles, Gesture, Plan, Word
-from agent_nod_bridge.player import Player
+from agent_nod_bridge.session import Session
 from agent_nod_bridge.timings import TimingReader, read_timings
 from agent_nod_bridge.utterance import TimedWord
 
 if TYPE_CHECKING:
     from agent_nod_bridge.async_client import AsyncClient
     from agent_nod_bridge.client import Client
+    from agent_nod_bridge.curve import Curve, Pose
+    from agent_nod_bridge.player import Player
     from agent_nod_bridge.subscriber import Subscriber
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Pose",
     "ServiceError",
     "ServiceTimeoutError",
+    "Session",
     "Subscriber",
     "TimedWord",
     "TimingReader",
@@ -35,8 +37,15 @@ __all__ = [
     "read_timings",
 ]
 
-# ZeroMQ and asyncio take longer to import than all the rest, so they wait until they are used.
-_LAZY = {"AsyncClient": "async_client", "Client": "client", "Subscriber": "subscriber"}
+# ZeroMQ, asyncio and NumPy take longer to import than all the rest, so they wait to be used.
+_LAZY = {
+    "AsyncClient": "async_client",
+    "Client": "client",
+    "Curve": "curve",
+    "Player": "player",
+    "Pose": "curve",
+    "Subscriber": "subscriber",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,25 +2,23 @@
 
 import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import zmq
 
 from agent_nod_bridge import messages
-from agent_nod_bridge.errors import ServiceError, ServiceTimeoutError, UnreachableError
+from agent_nod_bridge.errors import ServiceTimeoutError, UnreachableError
 from agent_nod_bridge.keys import connect
-from agent_nod_bridge.messages import Error, Ok, PlanMessage, Pong
+from agent_nod_bridge.messages import Pong
+from agent_nod_bridge.session import Session
 
 FIRST_RETRY = 400  # milliseconds without a connection, after which it is started afresh
 _NO_WAIT = int(zmq.NOBLOCK)
 
-R = TypeVar("R", bound=messages.Reply)
 
-
-class Client:
+class Client(Session):
     """Speaks for one agent. It may start before the server, and outlives a restart.
 
     A request that gets no reply within `timeout` seconds raises ServiceTimeoutError and is
@@ -39,33 +37,10 @@ class Client:
         self._lock = threading.Lock()
         self._socket = self._open()
 
-    def speak(self, /, text: str | None = None, **fields: Any) -> PlanMessage:
-        """Plan an utterance, or a chunk of one, and publish it. Takes the fields of `speak`."""
-        return self._ask(PlanMessage, {"type": "speak", "text": text, **fields})
-
-    plan = speak  # so that a Client can stand in for a NodPlanner
-
-    def listen(self, /, words: Sequence[Any] = (), **fields: Any) -> PlanMessage:
-        """Nod to the partner's timed words. Takes the fields of `listen`."""
-        return self._ask(PlanMessage, {"type": "listen", "words": words, **fields})
-
-    def play(self, /, id: str | None = None, at: float = 0.0, **fields: Any) -> Ok:
-        """Say that `at` seconds of an utterance's audio have been played."""
-        return self._ask(Ok, {"type": "play", "id": id, "at": at, **fields})
-
-    def pause(self, /, id: str | None = None, **fields: Any) -> Ok:
-        """Say that an utterance's audio has stopped for now; `play` resumes it."""
-        return self._ask(Ok, {"type": "pause", "id": id, **fields})
-
-    def cancel(self, /, id: str | None = None, **fields: Any) -> Ok:
-        """Stop one utterance or, with no `id`, all of the agent's."""
-        return self._ask(Ok, {"type": "cancel", "id": id, **fields})
-
     def ping(self) -> Pong:
         return self._ask(Pong, {"type": "ping"})
 
     def request(self, fields: dict[str, Any]) -> messages.Reply:
-        """Send any request and return its reply, even if that is an error."""
         data = messages.encode_request({"v": messages.VERSION, "agent": self.agent, **fields})
         with self._lock:
             deadline = time.monotonic() + self.timeout
@@ -89,13 +64,6 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _ask(self, expected: type[R], fields: dict[str, Any]) -> R:
-        reply = self.request(fields)
-        if isinstance(reply, Error):
-            raise ServiceError(reply.message, reply.code)
-        assert isinstance(reply, expected)
-        return reply
 
     def _send(self, data: bytes, deadline: float) -> None:
         """Nothing is queued until the server is there, so a failure here has changed nothing."""

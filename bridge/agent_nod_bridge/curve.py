@@ -1,11 +1,17 @@
-"""The shape of the head's motion. Every angle that leaves this project is computed here."""
+"""The one renderer: every angle that leaves this project is computed here.
+
+All motion is a sum of moves. A move turns the head by so many degrees between two times, starting
+and ending at rest, so a nod is one move down and one back up.
+"""
 
 import math
 import random
-from bisect import bisect_right
-from collections.abc import Iterable
-from operator import attrgetter
+from bisect import bisect_left
+from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from agent_nod_bridge.plan import Angles, Gesture, Plan, Sway
 
@@ -13,6 +19,11 @@ SHRINK = 0.7  # each peak of a gesture, as a share of the one before
 SWAY_FADE = 0.6  # seconds
 SWAY_LIMIT = 4.0  # degrees
 SWAY_DETUNE = 0.12  # so that no two utterances sway alike
+# Angles are summed as whole thousandths of a degree, which gives the same result in any order.
+UNITS = 1000
+
+Array = NDArray[np.float64]
+Move = tuple[float, float, float, float, float]  # start, end, pitch, yaw, roll
 
 
 class Pose(NamedTuple):
@@ -21,60 +32,58 @@ class Pose(NamedTuple):
     roll: float = 0.0
 
 
-def ease(progress: float) -> float:
+def ease(progress: Array) -> Array:
     """Rise from 0 to 1 as `progress` does, starting and ending at rest."""
-    return 0.5 - 0.5 * math.cos(math.pi * min(max(progress, 0.0), 1.0))
+    return 0.5 - 0.5 * np.cos(np.pi * progress)
 
 
-def gesture_angle(gesture: Gesture, time: float) -> float:
-    """A nod dips and comes back to rest each cycle; a shake swings through rest to either side."""
-    if not gesture.start < time < gesture.end:
-        return 0.0
-    if time <= gesture.stroke:
-        return gesture.amplitude * ease((time - gesture.start) / (gesture.stroke - gesture.start))
-    if gesture.kind == "nod":
-        turns = [peak for cycle in range(gesture.repeats) for peak in (SHRINK**cycle, 0.0)]
+def gesture_moves(gesture: Gesture) -> list[Move]:
+    """A nod dips and comes back each cycle; a shake swings through the middle to either side."""
+    nodding = gesture.kind == "nod"
+    if nodding:
+        peaks = [peak for cycle in range(gesture.repeats) for peak in (SHRINK**cycle, 0.0)]
     else:
-        turns = [*((-SHRINK) ** swing for swing in range(2 * gesture.repeats)), 0.0]
-    progress = (time - gesture.stroke) / (gesture.end - gesture.stroke) * (len(turns) - 1)
-    leg = min(int(progress), len(turns) - 2)
-    return gesture.amplitude * (turns[leg] + (turns[leg + 1] - turns[leg]) * ease(progress - leg))
+        peaks = [*((-SHRINK) ** swing for swing in range(2 * gesture.repeats)), 0.0]
+    leg = (gesture.end - gesture.stroke) / (len(peaks) - 1)
+    turns = [
+        (gesture.stroke + i * leg, round(gesture.amplitude * p, 3)) for i, p in enumerate(peaks)
+    ]
+    return [
+        (start, end, (to - at) * nodding, (to - at) * (not nodding), 0.0)
+        for (start, at), (end, to) in pairwise([(gesture.start, 0.0), *turns])
+    ]
 
 
 class Curve:
     """The head's pose at any time in an utterance, which may still be growing."""
 
     def __init__(self, plan: Plan | None = None) -> None:
-        self.gestures: list[Gesture] = []
-        self._finish = 0.0  # of the last word or gesture
-        self._waves: list[list[tuple[float, float, float]]] = []
+        self._moves: list[Move] = []  # by their starts
+        self._longest = self._finish = 0.0
+        self._summed, self._sum = 0, np.zeros(3)  # so many of the first moves, and their total
+        self._waves: Array | None = None
         if plan:
             self.extend(plan)
 
     def extend(self, plan: Plan) -> None:
-        self.gestures += plan.gestures
-        ends = [word.end for word in plan.words] + [gesture.end for gesture in plan.gestures]
-        self._finish = max([self._finish, *ends])
-        if plan.sway and not self._waves:
+        if plan.words:
+            self._finish = max(self._finish, *[word.end for word in plan.words])
+        if moves := [move for gesture in plan.gestures for move in gesture_moves(gesture)]:
+            first = bisect_left(self._moves, min(moves))
+            self._sum_until(min(first, self._summed))
+            self._moves[first:] = sorted(self._moves[first:] + moves)
+            self._longest = max(self._longest, *[move[1] - move[0] for move in moves])
+            self._finish = max(self._finish, *[move[1] for move in moves])
+        if plan.sway and self._waves is None:
             self._waves = _draw_waves(plan.sway)
 
     @property
     def end(self) -> float:
         """When the speech is over and the head is back at rest."""
-        return self._finish + (SWAY_FADE if self._waves else 0.0)
+        return self._finish + (0.0 if self._waves is None else SWAY_FADE)
 
     def at(self, time: float) -> Pose:
-        pitch = yaw = 0.0
-        if self._waves and 0 < time < self.end:
-            fade = ease(time / SWAY_FADE) * ease((self.end - time) / SWAY_FADE)
-            pitch, yaw = (fade * _sway_angle(waves, time) for waves in self._waves)
-        if begun := bisect_right(self.gestures, time, key=attrgetter("start")):
-            gesture = self.gestures[begun - 1]
-            if gesture.kind == "nod":
-                pitch += gesture_angle(gesture, time)
-            else:
-                yaw += gesture_angle(gesture, time)
-        return Pose(pitch, yaw)
+        return Pose(*self.render(np.array([max(time, 0.0)]))[:, 0].tolist())
 
     def frame_count(self, fps: float) -> int:
         """How many frames it takes, from time 0, to end at rest."""
@@ -82,29 +91,55 @@ class Curve:
 
     def sample(self, fps: float, frames: range | None = None) -> Angles:
         """Sample `frames`, by default all of them, to a thousandth of a degree."""
-        if frames is None:
-            frames = range(self.frame_count(fps))
-        poses = [self.at(frame / fps) for frame in frames]
-        pitch, yaw, roll = (_rounded(pose[axis] for pose in poses) for axis in range(3))
-        return Angles(frames.start / fps, fps, pitch, yaw, roll)
+        frames = range(self.frame_count(fps)) if frames is None else frames
+        times = np.arange(frames.start, frames.stop) / fps
+        return Angles(
+            frames.start / fps, fps, *(self.render(times).tolist() if frames else [[], [], []])
+        )
+
+    def render(self, times: Array) -> Array:
+        """Map (n,) rising times to (3, n) pitch, yaw and roll."""
+        first = bisect_left(self._moves, (times[0] - self._longest,))
+        moves = np.array(self._moves[first : bisect_left(self._moves, (times[-1],))]).reshape(-1, 5)
+        starts, ends, turns = moves[:, 0], moves[:, 1], np.rint(UNITS * moves[:, 2:].T)
+        # One entry for each time at which each move is under way.
+        begun, done = times.searchsorted(starts), times.searchsorted(ends)
+        move = np.arange(len(moves)).repeat(done - begun)
+        frame = np.arange(len(move)) - ((done - begun).cumsum() - done)[move]
+        parts = np.rint(
+            turns[:, move] * ease((times[frame] - starts[move]) / (ends - starts)[move])
+        )
+        count, angles = len(times), np.empty((3, len(times)))
+        for axis in range(3):
+            finished = np.bincount(done, turns[axis], count + 1)[:count].cumsum()
+            angles[axis] = finished + np.bincount(frame, parts[axis], count)
+        angles += self._sum_until(first)[:, None]
+        if self._waves is not None:
+            angles[:2] += np.rint(UNITS * self._sway(self._waves, times))
+        return angles / UNITS + 0.0  # which turns -0.0 to 0.0
+
+    def _sum_until(self, count: int) -> Array:
+        """The total turn of the first moves. Time mostly runs on, so this starts from the last."""
+        if count != self._summed:
+            between = np.array(self._moves[min(count, self._summed) : max(count, self._summed)])
+            self._sum += np.sign(count - self._summed) * np.rint(UNITS * between[:, 2:]).sum(axis=0)
+            self._summed = count
+        return self._sum
+
+    def _sway(self, waves: Array, times: Array) -> Array:
+        speed, phase, degrees = waves[..., None]
+        fades = ease((np.array([times, self.end - times]) / SWAY_FADE).clip(0, 1)).prod(axis=0)
+        angles = (degrees * np.sin(speed * times + phase)).sum(axis=1)
+        sway: Array = fades * SWAY_LIMIT * np.tanh(angles / SWAY_LIMIT)
+        return sway
 
 
-def _rounded(angles: Iterable[float]) -> list[float]:
-    return [round(angle, 3) + 0.0 if angle else 0.0 for angle in angles]  # + 0.0 turns -0.0 to 0.0
-
-
-def _draw_waves(sway: Sway) -> list[list[tuple[float, float, float]]]:
-    """Return, per axis, each wave's (radians a second, phase, degrees)."""
+def _draw_waves(sway: Sway) -> Array:
+    """Return (3, axes, waves): radians a second, phases and degrees."""
     draw = random.Random(sway.seed).uniform
-    return [
-        [
-            (math.tau * hertz * draw(1 - SWAY_DETUNE, 1 + SWAY_DETUNE), draw(0, math.tau), degrees)
-            for hertz, degrees in axis
-        ]
-        for axis in (sway.pitch, sway.yaw)
-    ]
-
-
-def _sway_angle(waves: list[tuple[float, float, float]], time: float) -> float:
-    angle = sum([degrees * math.sin(speed * time + phase) for speed, phase, degrees in waves])
-    return SWAY_LIMIT * math.tanh(angle / SWAY_LIMIT)
+    waves = np.zeros((3, 2, max(len(sway.pitch), len(sway.yaw))))
+    for axis, listed in enumerate((sway.pitch, sway.yaw)):
+        for index, (hertz, degrees) in enumerate(listed):
+            speed = math.tau * hertz * draw(1 - SWAY_DETUNE, 1 + SWAY_DETUNE)
+            waves[:, axis, index] = speed, draw(0, math.tau), degrees
+    return waves

@@ -1,13 +1,21 @@
 """The wire protocol, version 1, as docs/protocol.md describes it."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import msgspec
 from msgspec import Meta, Struct
 
 from agent_nod_bridge.errors import InputError
 from agent_nod_bridge.plan import Plan
-from agent_nod_bridge.utterance import Label, Options, Seconds, TimedWord, Utterance, to_plain
+from agent_nod_bridge.utterance import (
+    Label,
+    Options,
+    Seconds,
+    TimedWord,
+    Utterance,
+    to_plain,
+    validate,
+)
 
 VERSION = 1
 DEFAULT_SERVER = "tcp://127.0.0.1:5870"
@@ -122,9 +130,11 @@ class Welcome(Message, kw_only=True, tag="welcome"):
     run: str
 
 
-Request = Speak | Listen | Play | Pause | Cancel | Ping
+AgentRequest = Speak | Listen | Play | Pause | Cancel
+Request = AgentRequest | Ping
 Reply = PlanMessage | Ok | Pong | Error
-Event = PlanMessage | PlayEvent | PauseEvent | CancelEvent | Welcome
+AgentEvent = PlanMessage | PlayEvent | PauseEvent | CancelEvent
+Event = AgentEvent | Welcome
 
 encode = msgspec.msgpack.Encoder(enc_hook=to_plain).encode
 decode_reply = msgspec.msgpack.Decoder[Reply](Reply).decode
@@ -139,6 +149,23 @@ class _Envelope(Struct):
     v: msgspec.Raw = msgspec.Raw()
     agent: msgspec.Raw = msgspec.Raw()
     id: msgspec.Raw = msgspec.Raw()
+
+
+def as_request(fields: dict[str, Any]) -> AgentRequest:
+    request: AgentRequest = validate({"v": VERSION, **fields}, cast(Any, AgentRequest))
+    return request
+
+
+def event_for(request: AgentRequest, reply: Reply) -> AgentEvent | None:
+    """The event that follows a request and its reply, if any. It has yet to get its `seq`."""
+    if isinstance(reply, PlanMessage):
+        return reply if reply.final or reply.words or reply.gestures else None
+    if not isinstance(reply, Ok):
+        return None
+    if isinstance(request, Play):
+        return PlayEvent(v=VERSION, agent=reply.agent, id=reply.id, at=request.at, seq=0)
+    kind = PauseEvent if isinstance(request, Pause) else CancelEvent
+    return kind(v=VERSION, agent=reply.agent, id=reply.id, seq=0)
 
 
 def encode_request(fields: dict[str, Any]) -> bytes:

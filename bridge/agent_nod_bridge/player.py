@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from agent_nod_bridge.curve import Curve, Pose, ease
+from agent_nod_bridge.curve import Curve, Pose
 from agent_nod_bridge.messages import (
     CancelEvent,
     Event,
@@ -94,7 +94,7 @@ class Player:
 
     def pose(self, now: float) -> Pose:
         since, shown, wanted = self._glide
-        left = 1 - ease((now - since) / EASE_SECONDS)
+        left = 0.5 + 0.5 * math.cos(math.pi * min(max((now - since) / EASE_SECONDS, 0), 1))
         # The head stays between where it was and where it should be, so a glide adds no motion.
         return Pose._make(
             sorted([was, angle, angle + left * (was - then)])[1]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from inspect import getmembers, isdatadescriptor
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,6 +17,9 @@ MAX_SECONDS = 86_400
 # Bounds on both sides also keep out NaN and infinity.
 Seconds = Annotated[float, Meta(ge=0, le=MAX_SECONDS)]
 Label = Annotated[str, Meta(max_length=256)]
+
+ScorerName = Literal["default", "hmm"]
+SCORERS: tuple[ScorerName, ...] = get_args(ScorerName)
 
 T = TypeVar("T")
 
@@ -39,7 +42,7 @@ class Options(Struct, kw_only=True, omit_defaults=True):
     act: Label | None = None
     rate: Annotated[float, Meta(ge=0, le=4)] = 1.0
     gain: Annotated[float, Meta(ge=0, le=3)] = 1.0
-    scorer: Literal["default", "hmm"] | None = None
+    scorer: ScorerName | None = None
     style: Label | None = None
     fps: Annotated[float, Meta(ge=1, le=240)] | None = None
     explain: bool = False

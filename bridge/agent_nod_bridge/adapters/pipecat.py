@@ -16,9 +16,9 @@ from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 from pipecat.processors.frameworks.rtvi import RTVIServerMessageFrame
 
 from agent_nod_bridge.async_client import AsyncClient
-from agent_nod_bridge.client import Client
-from agent_nod_bridge.errors import AgentNodError, InputError
-from agent_nod_bridge.messages import VERSION, Ok, PlanMessage
+from agent_nod_bridge.errors import AgentNodError, InputError, ServiceError
+from agent_nod_bridge.messages import Error, as_request, event_for
+from agent_nod_bridge.session import Session
 from agent_nod_bridge.utterance import Options, validate
 
 log = logging.getLogger(__name__)
@@ -28,11 +28,10 @@ MAX_LEAD_SECONDS = 0.5  # of silence before an utterance's first word
 SECONDS_PER_CHARACTER = 0.065  # for text that comes with neither times nor audio
 MAX_BACKLOG = 10_000  # requests that wait for a stalled service
 DRAIN_SECONDS = 2.0  # that the end of a pipeline waits for them
-EVENT_TYPES = {"speak": "plan", "play": "play", "cancel": "cancel"}
 
 
 class Planner(Protocol):
-    def stream(self, **options: Any) -> Any: ...
+    def session(self) -> Session: ...
 
 
 @dataclass
@@ -75,13 +74,13 @@ class NodProcessor(FrameProcessor):
     """
 
     def __init__(
-        self, nods: Client | AsyncClient | Planner, *, forward: bool = True, **options: Any
+        self, nods: Session | AsyncClient | Planner, *, forward: bool = True, **options: Any
     ) -> None:
         super().__init__()
         if unknown := options.keys() - Options.__struct_fields__:
             raise InputError(f"`{min(unknown)}` is not an option of an utterance")
         validate(options, Options)
-        self._service = nods if isinstance(nods, Client | AsyncClient) else _InProcess(nods)
+        self._session = nods if isinstance(nods, Session | AsyncClient) else nods.session()
         self._forward, self._options = forward, {"fps": FPS if forward else None} | options
         self._seq = itertools.count(1)
         self._requests: deque[tuple[str, _Speech | None, dict[str, Any]]] = deque(
@@ -179,37 +178,17 @@ class NodProcessor(FrameProcessor):
             if speech and kind == "play":
                 fields["at"] = self._now() - speech.playing_since
             try:
-                await self._send(kind, speech.id if speech else None, fields)
+                await self._send({"type": kind, "id": speech and speech.id, **fields})
             except AgentNodError as error:
                 log.warning("speaking without head movements: %s", error)
                 if speech:
                     speech.failed = True
 
-    async def _send(self, kind: str, id: str | None, fields: dict[str, Any]) -> None:
-        reply = await asyncio.to_thread(getattr(self._service, kind), id=id, **fields)
-        reply = await reply if inspect.isawaitable(reply) else reply
-        if self._forward and (kind != "speak" or reply.words or reply.gestures or reply.final):
-            event = msgspec.to_builtins(reply) | {"type": EVENT_TYPES[kind], "seq": next(self._seq)}
-            event |= fields if kind == "play" else {}
-            await self.push_frame(RTVIServerMessageFrame(data=event))
-
-
-class _InProcess:
-    """A planner with the methods of a `Client`, for one utterance at a time."""
-
-    def __init__(self, planner: Planner) -> None:
-        self._planner = planner
-        self._stream: Any = None
-
-    def speak(
-        self, id: str, final: bool, words: Any = None, flush: bool = False, **first: Any
-    ) -> PlanMessage:
-        if first.pop("hold", False):
-            self._stream = self._planner.stream(**first)
-        plan = msgspec.structs.asdict(self._stream.feed(words=words, flush=flush, final=final))
-        return PlanMessage(**plan, v=VERSION, agent="default", id=id, final=final, hold=True)
-
-    def play(self, id: str | None, at: float = 0.0) -> Ok:
-        return Ok(v=VERSION, agent="default", id=id)
-
-    cancel = play
+    async def _send(self, fields: dict[str, Any]) -> None:
+        asked = await asyncio.to_thread(self._session.request, fields)
+        reply = await asked if inspect.isawaitable(asked) else asked
+        if isinstance(reply, Error):
+            raise ServiceError(reply.message, reply.code)
+        if self._forward and (event := event_for(as_request(fields), reply)):
+            event.seq = next(self._seq)
+            await self.push_frame(RTVIServerMessageFrame(data=msgspec.to_builtins(event)))

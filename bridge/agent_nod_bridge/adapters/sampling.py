@@ -41,7 +41,6 @@ class Sampler:
             del self._open[next(iter(self._open))]
         fading_from = curve.end - SWAY_FADE
         since = max(min([fading_from, *(g.start for g in plan.gestures[:1])]), plan.now or 0.0)
-        curve.gestures = [gesture for gesture in curve.gestures if gesture.end > since - 1 / FPS]
         curve.extend(plan)
         frames = range(math.floor(since * FPS), curve.frame_count(FPS))
         if len(frames) > MAX_FRAMES:

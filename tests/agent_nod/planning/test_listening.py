@@ -38,7 +38,7 @@ def test_a_run_on_is_still_acknowledged(planner):
 
 
 def test_rate_thins_or_stops_the_nods(planner):
-    words = timed("This is one more short sentence. " * 20)
+    words = timed("This is one more short sentence. " * 60)
     none, few, usual = (len(hear(planner.listen(rate=rate), words)) for rate in (0, 0.4, 1))
     assert none == 0 < few < usual / 2
 

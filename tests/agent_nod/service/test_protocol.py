@@ -5,7 +5,8 @@ import zmq
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from agent_nod.service import backlog, ledger
+from agent_nod.planning import registry
+from agent_nod.service import backlog
 
 TEXT = "Yes, that is a really good idea."
 
@@ -69,7 +70,7 @@ def test_a_cancel_after_final_leaves_the_next_utterance_whole(wire, name):
 def test_a_cancel_may_overtake_its_utterance_but_lapses(wire, monkeypatch):
     wire.ask(type="cancel", id="a")
     assert not wire.ask(id="a", text=TEXT)["words"]
-    monkeypatch.setattr(ledger, "CANCELLED_SECONDS", 0)
+    monkeypatch.setattr(registry, "CANCELLED_SECONDS", 0)
     wire.ask(type="cancel", id="b")
     assert wire.ask(id="b", text=TEXT)["words"]
 
@@ -178,7 +179,7 @@ def test_requests_past_the_backlog_are_refused(wire, monkeypatch):
 
 
 def test_an_agent_with_too_many_streams_is_refused_alone(wire, monkeypatch):
-    monkeypatch.setattr(ledger, "MAX_STREAMS_PER_AGENT", 2)
+    monkeypatch.setattr(registry, "MAX_STREAMS_PER_AGENT", 2)
     replies = [wire.ask(id=name, text="so", final=False) for name in "abc"]
     assert [reply.get("code") for reply in replies] == [None, None, "busy"]
     assert wire.ask(agent="other", id="a", text="so", final=False)["type"] == "plan"
@@ -186,7 +187,7 @@ def test_an_agent_with_too_many_streams_is_refused_alone(wire, monkeypatch):
 
 
 def test_an_idle_stream_is_dropped_only_if_it_has_no_id(wire, events, monkeypatch):
-    monkeypatch.setattr(ledger, "IDLE_SECONDS", 0.1)
+    monkeypatch.setattr(registry, "IDLE_SECONDS", 0.1)
     wire.ask(id="u", text="Let me", final=False)
     wire.ask(text="so", final=False)
     dropped = events.receive()
@@ -196,8 +197,8 @@ def test_an_idle_stream_is_dropped_only_if_it_has_no_id(wire, events, monkeypatc
 
 
 def test_an_idle_stream_gives_up_its_room_and_its_sender_is_told(wire, monkeypatch):
-    monkeypatch.setattr(ledger, "IDLE_SECONDS", 0)
-    monkeypatch.setattr(ledger, "MAX_STREAMS_PER_AGENT", 1)
+    monkeypatch.setattr(registry, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(registry, "MAX_STREAMS_PER_AGENT", 1)
     for agent, id in [("other", "a"), ("default", "a"), ("default", "b")]:
         assert wire.ask(agent=agent, id=id, text="so", final=False)["type"] == "plan"
     assert [wire.ask(id="a", text=" on", final=final)["code"] for final in (False, True)] == [

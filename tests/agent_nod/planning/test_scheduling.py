@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from agent_nod import NodPlanner
-from agent_nod.planning.style import Nods, Style
+from agent_nod.planning.style import NodStyle, Style
 from agent_nod_bridge import Curve, InputError
 
 SENTENCES = """
@@ -109,7 +109,7 @@ def test_the_stroke_falls_on_the_stressed_syllable(planner):
 
 
 @pytest.mark.parametrize(
-    "nods", [Nods(6, 3, 1.5, 1), Nods(12, 6, 3, 1.5), Nods(24, 10, 2, 2)], ids=str
+    "nods", [NodStyle(6, 3, 1.5, 1), NodStyle(12, 6, 3, 1.5), NodStyle(24, 10, 2, 2)], ids=str
 )
 def test_a_styles_nods_are_the_agents(tmp_path, nods):
     (tmp_path / "me.json").write_text(Style(nods=nods).to_json())
@@ -138,6 +138,6 @@ def test_two_styles_with_one_name_are_refused(tmp_path):
     paths = [tmp_path / folder / "me.json" for folder in "ab"]
     for path in paths:
         path.parent.mkdir()
-        path.write_text(Style(nods=Nods(6, 3, 1.5, 1)).to_json())
+        path.write_text(Style(nods=NodStyle(6, 3, 1.5, 1)).to_json())
     with pytest.raises(InputError, match="both be named me"):
         NodPlanner(styles=paths)

@@ -6,7 +6,7 @@ from copy import copy
 
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import PhraseReader
-from agent_nod.text.tokens import Passage
+from agent_nod.text.tokens import TimedSpan
 from agent_nod_bridge import InputError, TimedWord, TimingReader
 from agent_nod_bridge.timings import Timeline
 from agent_nod_bridge.timings.words import join_surrogates
@@ -17,7 +17,7 @@ STEP_WORDS = 32
 HELD_WORDS = 2  # that a TimingReader may hold back, in case they grow or overlap the next
 
 
-class Intake:
+class ChunkReader:
     def __init__(self, lexicon: Lexicon, *, timed: bool, engine: str | None = None) -> None:
         self._lexicon, self._timed = lexicon, timed
         self._reader: PhraseReader | None = None  # until a chunk is admitted
@@ -31,7 +31,7 @@ class Intake:
         """About how much it may be holding, in characters."""
         return self._written + self._spoken + 8 * self._word_count
 
-    def read(self, chunk: Utterance) -> Iterator[Passage | None]:
+    def read(self, chunk: Utterance) -> Iterator[TimedSpan | None]:
         """Yield the passages that `chunk` settles, and None where other work may cut in.
 
         A chunk that is refused changes nothing.
@@ -116,7 +116,7 @@ def _collect(steps: Iterator[list[TimedWord]]) -> Generator[None, None, list[Tim
     return words
 
 
-def _add_words(reader: PhraseReader, words: list[TimedWord]) -> Iterator[Passage | None]:
+def _add_words(reader: PhraseReader, words: list[TimedWord]) -> Iterator[TimedSpan | None]:
     for start in range(0, len(words), STEP_WORDS):
         yield from reader.add_words(words[start : start + STEP_WORDS])
         yield None

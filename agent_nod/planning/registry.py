@@ -1,13 +1,15 @@
-"""Which utterances are open or cancelled, within fixed bounds on memory."""
+"""Which utterances are open, cancelled or expired, within fixed bounds on memory."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from time import monotonic
 from typing import NamedTuple, TypeVar
 
-from agent_nod.planning.listening import Listener
+from agent_nod.planning.listener import Listener
 from agent_nod.planning.stream import Stream
 from agent_nod_bridge import InputError
+from agent_nod_bridge.messages import VERSION, PlanMessage
 
 MAX_STREAMS = 10_000
 MAX_STREAMS_PER_AGENT = 1_000
@@ -15,7 +17,7 @@ MAX_HELD = 4_000_000  # characters, over all open streams
 MAX_HELD_PER_AGENT = 1_500_000
 IDLE_SECONDS = 120.0  # after which a stream is dropped if it has no id, or its room is needed
 CANCELLED_SECONDS = 60.0
-REMEMBERED = 20_000  # ids that were cancelled or finished, and agents' counters
+REMEMBERED = 20_000  # ids that have ended, and agents
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -25,6 +27,10 @@ class Key(NamedTuple):
     agent: str
     id: str | None
     listening: bool
+
+    def last_plan(self) -> PlanMessage:
+        now = 0.0 if self.listening else None
+        return PlanMessage([], [], v=VERSION, agent=self.agent, id=self.id, final=True, now=now)
 
 
 @dataclass(slots=True)
@@ -51,42 +57,52 @@ def remember(recent: OrderedDict[K, V], key: K, value: V) -> None:
         recent.popitem(last=False)
 
 
-class Ledger:
-    def __init__(self) -> None:
+class StreamRegistry:
+    """`on_drop` gets an empty final plan for each stream that ends without its final chunk."""
+
+    def __init__(self, on_drop: Callable[[PlanMessage], object]) -> None:
         self.open: OrderedDict[Key, Entry] = OrderedDict()  # the longest idle first
+        self._on_drop = on_drop
+        self._unnamed: OrderedDict[Key, Entry] = OrderedDict()  # those of them with no id
         self._shares: dict[str, _Share] = {}
         self._held = 0
-        self._cancelled: OrderedDict[Key, float] = OrderedDict()
+        self._cancelled: OrderedDict[Key, float] = OrderedDict()  # until when
         self._finished: OrderedDict[Key, None] = OrderedDict()
         self._expired: OrderedDict[Key, None] = OrderedDict()
-        self._unnamed: OrderedDict[Key, float] = OrderedDict()  # when each was last fed
 
-    def make_room(self, key: Key, now: float) -> Iterator[Key]:
-        """Drop and yield idle streams until a chunk fits within the limits, or else refuse it."""
-        while lack := self._lack_of_room(key):
-            reason, oldest = lack
-            if now - self.open[oldest].touched < IDLE_SECONDS:
-                raise InputError(reason, "busy")
-            yield self._expire(oldest)
+    def swallows(self, key: Key, *, final: bool) -> bool:
+        """Whether a chunk belongs to a cancelled utterance."""
+        cancelled = key in self._cancelled and self._cancelled[key] > monotonic()
+        if cancelled and final:
+            self.finish(key)
+        return cancelled
 
-    def check_not_expired(self, key: Key, *, final: bool) -> None:
+    def resume(self, key: Key, *, final: bool) -> Entry | None:
+        """Admit a chunk, dropping idle streams to make room. Return its stream, if that is open."""
         if key in self._expired:
             if final:
                 self.finish(key)
             raise InputError("this stream was idle, and was dropped to make room", "expired")
+        if entry := self.open.get(key):
+            self.keep(key, entry)
+        while not final and (lack := self._lack_of_room(key)):
+            reason, oldest = lack
+            if monotonic() - self.open[oldest].touched < IDLE_SECONDS:
+                raise InputError(reason, "busy")
+            self._expire(oldest)
+        return entry
 
-    def keep(self, key: Key, entry: Entry, now: float) -> None:
+    def keep(self, key: Key, entry: Entry) -> None:
         share = self._shares.setdefault(key.agent, _Share({}))
         share.keys[key] = share.keys.pop(key, None)
         growth = entry.stream.size - entry.size
         share.held += growth
         self._held += growth
         entry.size += growth
-        entry.touched = now
-        self.open[key] = entry
-        self.open.move_to_end(key)
+        entry.touched = monotonic()
+        remember(self.open, key, entry)
         if key.id is None:
-            remember(self._unnamed, key, now)
+            remember(self._unnamed, key, entry)
 
     def finish(self, key: Key) -> None:
         self._drop(key)
@@ -94,7 +110,12 @@ class Ledger:
             self._cancelled.pop(key, None)
             remember(self._finished, key, None)
 
-    def cancel(self, agent: str, id: str | None, now: float) -> None:
+    def break_off(self, key: Key, *, final: bool) -> None:
+        if key in self.open:
+            self.finish(key) if final else self._abandon(key)
+            self._on_drop(key.last_plan())
+
+    def cancel(self, agent: str, id: str | None) -> None:
         """Close an agent's streams, so that chunks on their way are not taken for new ones."""
         share = self._shares.get(agent)
         if id is None:
@@ -105,20 +126,15 @@ class Ledger:
             if not keys and not any(key in self._finished for key in both):
                 keys = both  # the cancel overtook the first chunk
         for key in keys:
-            self.abandon(key, now)
+            self._abandon(key)
 
-    def abandon(self, key: Key, now: float) -> None:
-        self._drop(key)
-        if key.id is not None:  # with no id, a late chunk cannot be told from the next utterance
-            remember(self._cancelled, key, now + CANCELLED_SECONDS)
-
-    def is_cancelled(self, key: Key, now: float) -> bool:
-        return self._cancelled.get(key, now) > now
-
-    def expire(self, now: float) -> Iterator[Key]:
-        """Drop and yield idle streams with no id, whose agents' next utterances would join them."""
-        while self._unnamed and now - next(iter(self._unnamed.values())) >= IDLE_SECONDS:
-            yield self._expire(next(iter(self._unnamed)))
+    def expire_unnamed(self) -> None:
+        """Drop idle streams with no id, which their agents' next utterances would join."""
+        while self._unnamed:
+            key, entry = next(iter(self._unnamed.items()))
+            if monotonic() - entry.touched < IDLE_SECONDS:
+                return
+            self._expire(key)
 
     def _lack_of_room(self, key: Key) -> tuple[str, Key] | None:
         """Return the limit that is in the way, and the longest idle stream that counts to it."""
@@ -134,11 +150,16 @@ class Ledger:
             return "open streams hold too much text; finish or cancel some", next(iter(crowd))
         return None
 
-    def _expire(self, key: Key) -> Key:
+    def _abandon(self, key: Key) -> None:
+        self._drop(key)
+        if key.id is not None:  # with no id, a late chunk cannot be told from the next utterance
+            remember(self._cancelled, key, monotonic() + CANCELLED_SECONDS)
+
+    def _expire(self, key: Key) -> None:
         self._drop(key)
         if key.id is not None:
             remember(self._expired, key, None)
-        return key
+        self._on_drop(key.last_plan())
 
     def _drop(self, key: Key) -> None:
         self._expired.pop(key, None)

@@ -1,0 +1,117 @@
+"""The cues in a phrase that the agent says.
+
+They are ranked from the text alone, so that they can be chosen when the phrase's first word is
+timed. Each is then timed with its own word, and no nod waits for the rest of its sentence.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from agent_nod.planning import constants as c
+from agent_nod.planning.cues.cue import ALWAYS, LAST_RESORT, Cue, variation
+from agent_nod.scoring.scorer import Scorer, probability
+from agent_nod.text.analysis import Analysis
+from agent_nod.text.tokens import Phrase, TimedSpan
+from agent_nod_bridge import Word
+from agent_nod_bridge.plan import Function
+
+
+class PhraseCues:
+    def __init__(self, analysis: Analysis, scorer: Scorer, before: "PhraseCues | None") -> None:
+        self.phrase, self._stance = analysis.phrase, analysis.stance
+        self._analysis, self._scorer = analysis, scorer
+        self._ratios, self._logits = scorer.score(analysis)
+        answered = bool(before and before.answered and not self.phrase.opens_sentence)
+        self._yes = None if answered else self._stance.yes
+        self.answered: bool = answered or (self._yes, self._stance.refusal) != (None, None)
+
+    def ranked(self, rate: float) -> Iterator[Cue]:
+        """Yield the cues, the most deserving first. Most phrases need only the first few."""
+        stance, logits, lexemes = self._stance, self._logits, self.phrase.lexemes
+        if self._yes is not None:
+            yield self._cue(self._yes, ALWAYS, "agree")
+        if stance.refusal is not None:
+            yield self._cue(stance.refusal, ALWAYS, "negate")
+        for word in self._best_of_marked_runs():
+            if word not in stance.negative:
+                yield self._cue(word, c.MARKED_PRIORITY)
+        for word in sorted(stance.agreeing - stance.negative):
+            answering = word == 0 and lexemes[0].mark  # "Okay, ..."
+            if answering or self._scorer.is_likely(logits[word]):
+                yield self._cue(word, c.AGREEING_PRIORITY * min(rate, 1))
+        unfit = []
+        for word in sorted(range(len(logits)), key=logits.__getitem__, reverse=True):
+            plain = 0 < lexemes[word].milliseconds < 1000 * c.LONGEST_STRESSED_WORD
+            if plain and len(logits) >= c.FEWEST_WORDS and word not in stance.negative:
+                yield self._cue(word, self._priority(logits[word]))
+            elif lexemes[word].norm:
+                unfit.append(word)
+        for word in unfit:
+            if word not in stance.negative:
+                yield from self._within_unspaced(word)
+        for word in unfit:
+            yield self._cue(word, LAST_RESORT, "negate" if word in stance.negative else None)
+
+    def timed(self, cue: Cue, span: TimedSpan, first_word: int) -> Cue:
+        """Move a cue to its word as spoken in `span`, which starts at `first_word` of the plan."""
+        phrase, place = self.phrase, cue.word
+        word, token = max(place - span.places[0], 0), phrase.tokens[place]
+        if token.lexeme.milliseconds > 1000 * c.UNSPACED_WORD and cue.priority <= 1:
+            share = 1000 * (cue.time - phrase.starts[place]) / token.lexeme.milliseconds
+            time = span.starts[word] + share * (span.ends[word] - span.starts[word])
+        else:
+            time = span.stroke(word)
+        until = phrase.ends[-1] + c.OVERHANG
+        if cue.function != "negate":
+            until = min(
+                [until, *(phrase.starts[i] for i in self._stance.negative if i > place + 1)]
+            )
+        # Longer, more stressed and exclaimed words get more, and no two get quite the same.
+        strength = 0.55 * variation(token.lexeme.norm, first_word + word + int(time)) - 0.15
+        strength += 0.3 * min(token.lexeme.milliseconds / 700, 1)
+        strength += 0.2 * probability(self._analysis.prominence[place])
+        strength += 0.25 * (token.emphasised or token.lexeme.key or token.lexeme.mark == "!")
+        confidence = 1.0 if cue.priority == ALWAYS else probability(self._logits[place])
+        room = min(cue.room, until - cue.time)
+        return Cue(time, cue.function, cue.priority, first_word + word, strength, confidence, room)
+
+    def explained(self, span: TimedSpan, *, opens_phrase: bool) -> Iterator[Word]:
+        for word, token in enumerate(span.tokens):
+            place = max(span.places[word], 0)
+            yield Word(
+                token.text,
+                span.starts[word],
+                span.ends[word],
+                *self._analysis.tags[place],
+                sentence_start=opens_phrase and not word and self.phrase.opens_sentence,
+                key=token.lexeme.key,
+                act=self._analysis.act,
+                hmm=round(self._ratios[place], 6),
+                score=round(probability(self._logits[place]), 4),
+            )
+
+    def _cue(self, word: int, priority: float, function: Function | None = None) -> Cue:
+        function = function or ("agree" if word in self._stance.agreeing else "emphasis")
+        return Cue(self.phrase.stroke(word), function, priority, word)
+
+    def _priority(self, logit: float) -> float:
+        """Spread evenly from 0 to 1 over sentences, so that a lone one nods in proportion too."""
+        rank = self._scorer.rank(logit)
+        return max(phrase_variation(self.phrase) if rank is None else rank, probability(logit))
+
+    def _within_unspaced(self, word: int) -> Iterator[Cue]:
+        """A cue for each second, in an order that spreads the first few over the whole word."""
+        start, end = self.phrase.starts[word], self.phrase.ends[word]
+        if end - start > c.UNSPACED_WORD:
+            for second in sorted(range(int(end - start)), key=lambda each: each * 0.618034 % 1):
+                yield Cue(start + second + 0.5, "emphasis", 0.0, word)
+
+    def _best_of_marked_runs(self) -> Iterator[int]:
+        """One word for each stretch of bold or <emphasis>."""
+        marked = [word for word, token in enumerate(self.phrase.tokens) if token.emphasised]
+        for _, run in groupby(enumerate(marked), key=lambda pair: pair[1] - pair[0]):
+            yield max((word for _, word in run), key=self._logits.__getitem__)
+
+
+def phrase_variation(phrase: Phrase) -> float:
+    return variation(phrase.lexemes[-1].norm, round(1000 * phrase.ends[-1]))
