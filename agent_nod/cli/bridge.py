@@ -74,8 +74,8 @@ def websocket(
     keys: Keys = None,
 ) -> None:
     """Serve the protocol to browsers, as JSON with sampled angles."""
-    from agent_nod_bridge.adapters.addresses import is_loopback
     from agent_nod_bridge.adapters.websocket import WebSocketBridge
+    from agent_nod_bridge.clients.addresses import is_loopback
 
     if not (insecure or is_loopback(host)):
         raise InputError(
@@ -101,7 +101,7 @@ def vmc(
 ) -> None:
     """Send the head bone at 60 Hz to a VRM tool in Unity, Unreal, Godot or Blender."""
     from agent_nod_bridge.adapters.vmc import run
-    from agent_nod_bridge.subscriber import Subscriber
+    from agent_nod_bridge.clients.subscriber import Subscriber
 
     with Subscriber(events, agent=agent, keys=keys) as subscriber:
         run(subscriber, to, offset, _stop_on_signals())
@@ -122,7 +122,7 @@ def vhmsg(
 ) -> None:
     """Stand in for NVBG's head behaviour: vrExpress in, vrSpeak out."""
     from agent_nod_bridge.adapters.vhmsg import run
-    from agent_nod_bridge.client import Client
+    from agent_nod_bridge.clients.client import Client
 
     logging.getLogger("stomp.py").setLevel(logging.CRITICAL)  # it would log every retry
     with Client(server, keys=keys) as client:

@@ -13,7 +13,7 @@ import msgspec
 
 from agent_nod.files import decode_text
 from agent_nod_bridge import InputError
-from agent_nod_bridge.utterance import Utterance
+from agent_nod_bridge.protocol.utterance import Utterance
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def read_lines(path: Path) -> Iterator[str]:
 
 
 def parse_line(line: str, *, table: bool) -> dict[str, Any]:
-    """Return an utterance's fields. One that was meant to have an effect, and cannot, is refused."""
+    """Return an utterance's fields, refusing any that cannot have the effect it was meant to."""
     try:
         fields = msgspec.json.decode(line, type=dict[str, Any] | str)
     except (msgspec.DecodeError, RecursionError) as error:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from agent_nod_bridge.utterance import ScorerName
+from agent_nod_bridge.protocol.utterance import ScorerName
 
 if TYPE_CHECKING:
     from agent_nod import NodPlanner

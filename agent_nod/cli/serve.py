@@ -49,7 +49,7 @@ def serve(
 
 def keys(folder: Annotated[Path, Argument(help="Gets a server and a client folder.")]) -> None:
     """Make CurveZMQ keys, for serving beyond this machine."""
-    from agent_nod_bridge.keys import create_keys
+    from agent_nod_bridge.clients.keys import create_keys
 
     create_keys(folder)
     log.info("serve with --keys %s, and give clients %s", folder / "server", folder / "client")

@@ -68,7 +68,7 @@ def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[fl
             quarter_turns = round(frame.rotation / 90)
             stretch = min(max(float(stream.sample_aspect_ratio or 1), 0.25), 4)
             size = round(frame.width * stretch), frame.height
-        time = last + interval if counted or frame.pts is None else frame.time - origin
+        time = last + interval if counted or frame.time is None else frame.time - origin
         if last >= 0 and not -RESTART < time - last < leap:
             origin += time - last - interval
             time = last + interval

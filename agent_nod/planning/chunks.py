@@ -8,9 +8,9 @@ from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import PhraseReader
 from agent_nod.text.tokens import TimedSpan
 from agent_nod_bridge import InputError, TimedWord, TimingReader
+from agent_nod_bridge.protocol.utterance import MAX_CHARACTERS, Utterance
 from agent_nod_bridge.timings import Timeline
 from agent_nod_bridge.timings.words import join_surrogates
-from agent_nod_bridge.utterance import MAX_CHARACTERS, Utterance
 
 STEP_CHARACTERS = 256
 STEP_WORDS = 32

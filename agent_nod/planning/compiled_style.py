@@ -10,7 +10,7 @@ from agent_nod.planning.sway import Waves, sway_waves
 from agent_nod.scoring.model import Durations
 from agent_nod.text.analysis import SHIPPED
 from agent_nod_bridge import InputError
-from agent_nod_bridge.plan import Sway
+from agent_nod_bridge.protocol.plan import Sway
 
 
 class CompiledStyle(NamedTuple):

@@ -8,7 +8,7 @@ from agent_nod.planning.cues.partner import PartnerCues
 from agent_nod.planning.scheduler import GestureScheduler
 from agent_nod_bridge import Plan
 from agent_nod_bridge.messages import VERSION, Listen
-from agent_nod_bridge.utterance import validate
+from agent_nod_bridge.protocol.utterance import validate
 
 
 class Listener:

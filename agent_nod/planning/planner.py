@@ -16,7 +16,7 @@ from agent_nod.scoring.model import NodModel
 from agent_nod.text.analysis import SHIPPED, TextModels
 from agent_nod_bridge import InputError, Plan
 from agent_nod_bridge.messages import VERSION, AgentEvent, Listen
-from agent_nod_bridge.utterance import Options, Utterance, validate
+from agent_nod_bridge.protocol.utterance import Options, Utterance, validate
 
 T = TypeVar("T", bound=Options)
 

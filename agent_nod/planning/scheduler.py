@@ -10,7 +10,7 @@ from agent_nod.planning.cues.cue import Cue
 from agent_nod.planning.selector import NodSelector
 from agent_nod.planning.shapes import Shapes
 from agent_nod_bridge import Gesture
-from agent_nod_bridge.utterance import Options
+from agent_nod_bridge.protocol.utterance import Options
 
 
 class GestureScheduler:

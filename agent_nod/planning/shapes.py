@@ -7,7 +7,7 @@ from agent_nod.planning import constants as c
 from agent_nod.planning.constants import Range
 from agent_nod.planning.style import NodStyle
 from agent_nod.scoring.model import Durations
-from agent_nod_bridge.plan import Function
+from agent_nod_bridge.protocol.plan import Function
 
 
 class Shape(NamedTuple):

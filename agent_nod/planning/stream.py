@@ -15,8 +15,8 @@ from agent_nod.text.acts import parse_act
 from agent_nod.text.analysis import TextModels
 from agent_nod.text.tokens import TimedSpan
 from agent_nod_bridge import Angles, Curve, InputError, Plan, Word
-from agent_nod_bridge.plan import Sway
-from agent_nod_bridge.utterance import Options, Utterance, validate
+from agent_nod_bridge.protocol.plan import Sway
+from agent_nod_bridge.protocol.utterance import Options, Utterance, validate
 
 MAX_FRAMES = 500_000  # of `angles`: over two hours at 60 a second
 STEP_FRAMES = 1024
@@ -103,6 +103,7 @@ class Stream:
         first = self._frames_sent
         stop = curve.frame_count(fps)
         if stop > MAX_FRAMES:
+            self._finished = True  # its words are planned, so it cannot be tried again
             raise InputError(f"at this `fps`, `angles` is over {MAX_FRAMES:,} frames", "too_large")
         if not self._finished:
             stop = math.floor(self._scheduler.settled_until * fps)

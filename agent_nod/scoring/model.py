@@ -12,7 +12,7 @@ from agent_nod.scoring.features import NAMES, NUMBERS
 from agent_nod.scoring.hmm import HmmPair
 from agent_nod.scoring.scorer import Scorer, Weights
 from agent_nod_bridge import InputError
-from agent_nod_bridge.utterance import SCORERS
+from agent_nod_bridge.protocol.utterance import SCORERS
 
 FORMAT = 1
 FILE = "model.json"

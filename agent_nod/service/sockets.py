@@ -8,8 +8,8 @@ import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
 from agent_nod_bridge import InputError
-from agent_nod_bridge.adapters.addresses import is_loopback
-from agent_nod_bridge.keys import load_pair
+from agent_nod_bridge.clients.addresses import is_loopback
+from agent_nod_bridge.clients.keys import load_pair
 from agent_nod_bridge.messages import MAX_MESSAGE_BYTES
 
 QUEUED_REQUESTS = 8  # per client; beyond this, TCP holds it back

@@ -15,7 +15,7 @@ from agent_nod.training.measures import Tally
 from agent_nod.training.methods import ablated_models, methods
 from agent_nod.training.prosody import ReadSentence
 from agent_nod.training.text_models import fit_prominence
-from agent_nod_bridge.utterance import Utterance
+from agent_nod_bridge.protocol.utterance import Utterance
 
 log = logging.getLogger(__name__)
 

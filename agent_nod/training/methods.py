@@ -13,7 +13,7 @@ from agent_nod.text.analysis import Analysis, TextModels
 from agent_nod.text.reader import read_passages
 from agent_nod.training.examples import Example
 from agent_nod.training.scorers import WordTable, fit_default_scorer
-from agent_nod_bridge.utterance import Options, Utterance
+from agent_nod_bridge.protocol.utterance import Options, Utterance
 
 RANDOM_SHARE = 0.07  # of words, which is about as many nods as the planner makes
 

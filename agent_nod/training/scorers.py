@@ -18,7 +18,7 @@ from agent_nod.scoring.hmm import HmmPair, centred_trigrams
 from agent_nod.scoring.scorer import Calibration, Linear, Weights
 from agent_nod.training.examples import Example
 from agent_nod.training.hmms import Labels
-from agent_nod_bridge.utterance import ScorerName
+from agent_nod_bridge.protocol.utterance import ScorerName
 
 # Meetings cannot teach this: their nods are timed too loosely to tell a word from its neighbour.
 UNSTRESSED_WEIGHT = -0.5

@@ -3,18 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from agent_nod_bridge.errors import AgentNodError, InputError, ServiceError, ServiceTimeoutError
-from agent_nod_bridge.plan import Angles, Gesture, Plan, Word
-from agent_nod_bridge.session import Session
+from agent_nod_bridge.clients.session import Session
+from agent_nod_bridge.protocol.errors import (
+    AgentNodError,
+    InputError,
+    ServiceError,
+    ServiceTimeoutError,
+)
+from agent_nod_bridge.protocol.plan import Angles, Gesture, Plan, Word
+from agent_nod_bridge.protocol.utterance import TimedWord
 from agent_nod_bridge.timings import TimingReader, read_timings
-from agent_nod_bridge.utterance import TimedWord
 
 if TYPE_CHECKING:
-    from agent_nod_bridge.async_client import AsyncClient
-    from agent_nod_bridge.client import Client
-    from agent_nod_bridge.curve import Curve, Pose
-    from agent_nod_bridge.player import Player
-    from agent_nod_bridge.subscriber import Subscriber
+    from agent_nod_bridge.animation.curve import Curve, Pose
+    from agent_nod_bridge.animation.player import Player
+    from agent_nod_bridge.clients.async_client import AsyncClient
+    from agent_nod_bridge.clients.client import Client
+    from agent_nod_bridge.clients.subscriber import Subscriber
 
 __all__ = [
     "AgentNodError",
@@ -39,12 +44,12 @@ __all__ = [
 
 # ZeroMQ, asyncio and NumPy take longer to import than all the rest, so they wait to be used.
 _LAZY = {
-    "AsyncClient": "async_client",
-    "Client": "client",
-    "Curve": "curve",
-    "Player": "player",
-    "Pose": "curve",
-    "Subscriber": "subscriber",
+    "AsyncClient": "clients.async_client",
+    "Client": "clients.client",
+    "Curve": "animation.curve",
+    "Player": "animation.player",
+    "Pose": "animation.curve",
+    "Subscriber": "clients.subscriber",
 }
 
 

@@ -7,7 +7,7 @@ mark, so it stays on that word however fast the realiser speaks.
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from agent_nod_bridge.plan import Gesture, Plan, Word
+from agent_nod_bridge.protocol.plan import Gesture, Plan, Word
 
 BML_NAMESPACE = "http://www.bml-initiative.org/bml/bml-1.0"
 SPEECH_ID = "sp1"

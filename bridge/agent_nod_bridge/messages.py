@@ -5,9 +5,9 @@ from typing import Annotated, Any, TypeVar, cast
 import msgspec
 from msgspec import Meta, Struct
 
-from agent_nod_bridge.errors import InputError
-from agent_nod_bridge.plan import Plan
-from agent_nod_bridge.utterance import (
+from agent_nod_bridge.protocol.errors import InputError
+from agent_nod_bridge.protocol.plan import Plan
+from agent_nod_bridge.protocol.utterance import (
     Label,
     Options,
     Seconds,
@@ -190,7 +190,9 @@ def decode_request(data: bytes) -> Request:
     try:
         try:
             request = _decode_request(data)
-        except UnicodeError:
+        except msgspec.ValidationError:
+            raise
+        except (UnicodeError, msgspec.DecodeError):  # which one depends on msgspec's version
             request = _decode_cut_text(data)
     except _UNREADABLE as error:
         _check_version(_salvage(data, "v", int, VERSION))

@@ -5,7 +5,7 @@ import zlib
 
 from msgspec import Struct
 
-from agent_nod_bridge.plan import Function
+from agent_nod_bridge.protocol.plan import Function
 
 ALWAYS, LAST_RESORT = math.inf, -math.inf
 

@@ -13,7 +13,7 @@ from agent_nod.scoring.scorer import Scorer, probability
 from agent_nod.text.analysis import Analysis
 from agent_nod.text.tokens import Phrase, TimedSpan
 from agent_nod_bridge import Word
-from agent_nod_bridge.plan import Function
+from agent_nod_bridge.protocol.plan import Function
 
 
 class PhraseCues:

@@ -15,11 +15,11 @@ from pipecat.frames import frames
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 from pipecat.processors.frameworks.rtvi import RTVIServerMessageFrame
 
-from agent_nod_bridge.async_client import AsyncClient
-from agent_nod_bridge.errors import AgentNodError, InputError, ServiceError
+from agent_nod_bridge.clients.async_client import AsyncClient
+from agent_nod_bridge.clients.session import Session
 from agent_nod_bridge.messages import Error, as_request, event_for
-from agent_nod_bridge.session import Session
-from agent_nod_bridge.utterance import Options, validate
+from agent_nod_bridge.protocol.errors import AgentNodError, InputError, ServiceError
+from agent_nod_bridge.protocol.utterance import Options, validate
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from urllib.parse import quote_plus, unquote_plus
 import stomp
 from stomp.exception import StompException
 
-from agent_nod_bridge.adapters.addresses import parse_address
 from agent_nod_bridge.adapters.vr_speak import vr_speak
-from agent_nod_bridge.client import Client
-from agent_nod_bridge.errors import InputError, ServiceError
-from agent_nod_bridge.plan import Plan
+from agent_nod_bridge.clients.addresses import parse_address
+from agent_nod_bridge.clients.client import Client
+from agent_nod_bridge.protocol.errors import InputError, ServiceError
+from agent_nod_bridge.protocol.plan import Plan
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from time import perf_counter
 
 from pythonosc.udp_client import SimpleUDPClient
 
-from agent_nod_bridge.adapters.addresses import parse_address
-from agent_nod_bridge.curve import Pose
-from agent_nod_bridge.errors import InputError
-from agent_nod_bridge.player import Player
-from agent_nod_bridge.subscriber import Subscriber
+from agent_nod_bridge.animation.curve import Pose
+from agent_nod_bridge.animation.player import Player
+from agent_nod_bridge.clients.addresses import parse_address
+from agent_nod_bridge.clients.subscriber import Subscriber
+from agent_nod_bridge.protocol.errors import InputError
 
 log = logging.getLogger(__name__)
 

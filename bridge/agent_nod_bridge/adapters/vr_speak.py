@@ -15,8 +15,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.expatbuilder import parseString
 
 from agent_nod_bridge.bml import marks, smartbody_head
-from agent_nod_bridge.errors import InputError
-from agent_nod_bridge.plan import Plan, Word
+from agent_nod_bridge.protocol.errors import InputError
+from agent_nod_bridge.protocol.plan import Plan, Word
 
 SMARTBODY_NAMESPACE = "http://ict.usc.edu"
 MAX_XML_CHARACTERS = 200_000

@@ -20,12 +20,12 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from agent_nod_bridge import messages
-from agent_nod_bridge.adapters.addresses import is_loopback
-from agent_nod_bridge.adapters.sampling import FPS, Sampler
-from agent_nod_bridge.async_client import AsyncClient
-from agent_nod_bridge.client import Client
-from agent_nod_bridge.errors import InputError, ServiceTimeoutError, UnreachableError
-from agent_nod_bridge.subscriber import Subscriber
+from agent_nod_bridge.animation.sampling import FPS, Sampler
+from agent_nod_bridge.clients.addresses import is_loopback
+from agent_nod_bridge.clients.async_client import AsyncClient
+from agent_nod_bridge.clients.client import Client
+from agent_nod_bridge.clients.subscriber import Subscriber
+from agent_nod_bridge.protocol.errors import InputError, ServiceTimeoutError, UnreachableError
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from agent_nod_bridge.errors import InputError
+from agent_nod_bridge.protocol.errors import InputError
 
 MILLISECONDS, TICKS, NANOSECONDS = 1e3, 1e7, 1e9  # in a second
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from agent_nod_bridge.errors import InputError
+from agent_nod_bridge.protocol.errors import InputError
+from agent_nod_bridge.protocol.utterance import validate
 from agent_nod_bridge.timings import formats as table
 from agent_nod_bridge.timings.formats import Format, Kind
 from agent_nod_bridge.timings.fragments import PROGRESS, SPACE, UNTIMED_SPEECH, Fragment
 from agent_nod_bridge.timings.subtitles import CLOCK, clock_seconds, read_subtitles
-from agent_nod_bridge.utterance import validate
 
 MAX_NESTING = 9
 EARLIEST = -0.5  # seconds; an engine that trims silence may start a word just before 0

@@ -8,13 +8,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from agent_nod_bridge.errors import InputError
+from agent_nod_bridge.protocol.errors import InputError
+from agent_nod_bridge.protocol.utterance import MAX_CHARACTERS, TimedWord
 from agent_nod_bridge.timings.formats import parse_engine
 from agent_nod_bridge.timings.fragments import PROGRESS, SPACE, Fragment, TagFilter, spread
 from agent_nod_bridge.timings.messages import read_fragments
 from agent_nod_bridge.timings.timeline import UNTIMED_SECONDS, Timeline
 from agent_nod_bridge.timings.words import join_surrogates, split_words
-from agent_nod_bridge.utterance import MAX_CHARACTERS, TimedWord
 
 LETTER_SECONDS = 0.06  # more than UNTIMED_SECONDS for each letter, before a gap counts as a pause
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from agent_nod_bridge.errors import InputError
+from agent_nod_bridge.protocol.errors import InputError
 from agent_nod_bridge.timings.fragments import PROGRESS, Fragment
 
 CLOCK = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"

@@ -1,7 +1,7 @@
 """One clock for words whose own clock may jitter or start again."""
 
-from agent_nod_bridge.errors import InputError
-from agent_nod_bridge.utterance import MAX_SECONDS
+from agent_nod_bridge.protocol.errors import InputError
+from agent_nod_bridge.protocol.utterance import MAX_SECONDS
 
 UNTIMED_SECONDS = 0.3  # allowed for a word that the engine gave no time or no end
 JITTER_SECONDS = 0.5  # a word may start this much before the previous one and be merely sloppy

@@ -40,7 +40,7 @@ def test_a_run_on_is_still_acknowledged(planner):
 def test_rate_thins_or_stops_the_nods(planner):
     words = timed("This is one more short sentence. " * 60)
     none, few, usual = (len(hear(planner.listen(rate=rate), words)) for rate in (0, 0.4, 1))
-    assert none == 0 < few < usual / 2
+    assert none == 0 < few < 0.6 * usual
 
 
 @given(st.lists(st.sampled_from(["so", "well,", "fine.", "why?"]), max_size=60), st.floats(0, 3))

@@ -8,7 +8,7 @@ import pytest
 
 from agent_nod.service.server import Server
 from agent_nod_bridge import Client, InputError, ServiceTimeoutError, Subscriber
-from agent_nod_bridge.keys import create_keys
+from agent_nod_bridge.clients.keys import create_keys
 
 ANY_PORT = "tcp://127.0.0.1:*"
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from agent_nod_bridge import InputError
-from agent_nod_bridge.adapters.addresses import parse_address
+from agent_nod_bridge.clients.addresses import parse_address
 
 
 def test_an_address_may_leave_out_its_port():

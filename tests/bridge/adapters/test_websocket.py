@@ -13,7 +13,7 @@ from agent_nod.service.server import Server
 from agent_nod_bridge import AsyncClient, Client, Curve
 from agent_nod_bridge.adapters import websocket
 from agent_nod_bridge.adapters.websocket import WebSocketBridge
-from agent_nod_bridge.keys import create_keys
+from agent_nod_bridge.clients.keys import create_keys
 
 from . import rigs
 

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_nod_bridge import Gesture, Player, Word
-from agent_nod_bridge.adapters.sampling import Sampler
 from agent_nod_bridge.adapters.websocket import WebSocketBridge
+from agent_nod_bridge.animation.sampling import Sampler
 from agent_nod_bridge.messages import CancelEvent, PauseEvent, PlanMessage, PlayEvent, Welcome
 
 from ..adapters import rigs

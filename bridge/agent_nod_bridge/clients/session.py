@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from agent_nod_bridge.errors import ServiceError
 from agent_nod_bridge.messages import Error, Ok, PlanMessage, Reply
+from agent_nod_bridge.protocol.errors import ServiceError
 
 R = TypeVar("R", bound=Reply)
 

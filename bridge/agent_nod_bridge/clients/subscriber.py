@@ -12,8 +12,8 @@ import msgspec
 import zmq
 
 from agent_nod_bridge import messages
-from agent_nod_bridge.errors import InputError
-from agent_nod_bridge.keys import connect
+from agent_nod_bridge.clients.keys import connect
+from agent_nod_bridge.protocol.errors import InputError
 
 log = logging.getLogger(__name__)
 

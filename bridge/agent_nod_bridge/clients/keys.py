@@ -5,7 +5,7 @@ from pathlib import Path
 import zmq
 import zmq.auth
 
-from agent_nod_bridge.errors import InputError
+from agent_nod_bridge.protocol.errors import InputError
 
 
 def create_keys(folder: Path) -> None:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from agent_nod_bridge.client import Client
+from agent_nod_bridge.clients.client import Client
 
 P = ParamSpec("P")
 R = TypeVar("R")

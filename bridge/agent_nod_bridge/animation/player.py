@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from agent_nod_bridge.curve import Curve, Pose
+from agent_nod_bridge.animation.curve import Curve, Pose
 from agent_nod_bridge.messages import (
     CancelEvent,
     Event,

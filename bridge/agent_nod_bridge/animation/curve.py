@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agent_nod_bridge.plan import Angles, Gesture, Plan, Sway
+from agent_nod_bridge.protocol.plan import Angles, Gesture, Plan, Sway
 
 SHRINK = 0.7  # each peak of a gesture, as a share of the one before
 SWAY_FADE = 0.6  # seconds

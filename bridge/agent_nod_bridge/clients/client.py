@@ -9,10 +9,10 @@ from typing import Any, Self
 import zmq
 
 from agent_nod_bridge import messages
-from agent_nod_bridge.errors import ServiceTimeoutError, UnreachableError
-from agent_nod_bridge.keys import connect
+from agent_nod_bridge.clients.keys import connect
+from agent_nod_bridge.clients.session import Session
 from agent_nod_bridge.messages import Pong
-from agent_nod_bridge.session import Session
+from agent_nod_bridge.protocol.errors import ServiceTimeoutError, UnreachableError
 
 FIRST_RETRY = 400  # milliseconds without a connection, after which it is started afresh
 _NO_WAIT = int(zmq.NOBLOCK)

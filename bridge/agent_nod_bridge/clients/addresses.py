@@ -3,7 +3,7 @@
 import ipaddress
 from urllib.parse import urlsplit
 
-from agent_nod_bridge.errors import InputError
+from agent_nod_bridge.protocol.errors import InputError
 
 
 def parse_address(text: str, default_port: int) -> tuple[str, int]:

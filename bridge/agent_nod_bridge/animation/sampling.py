@@ -3,7 +3,7 @@
 import logging
 import math
 
-from agent_nod_bridge.curve import SWAY_FADE, Curve
+from agent_nod_bridge.animation.curve import SWAY_FADE, Curve
 from agent_nod_bridge.messages import CancelEvent, Event, PlanMessage, Welcome
 
 log = logging.getLogger(__name__)

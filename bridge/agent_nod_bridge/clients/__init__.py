@@ -1,0 +1,1 @@
+"""Ways to reach the service: requests, events, addresses and keys."""

@@ -1,0 +1,1 @@
+"""The values that messages carry: utterances, plans and errors."""
