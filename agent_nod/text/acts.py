@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from agent_nod.text.lexicon import Lexeme
+from agent_nod.languages.lexeme import Lexeme
 from agent_nod.text.network import Network
 from agent_nod_bridge import InputError
 

@@ -11,10 +11,12 @@ import numpy as np
 from msgspec import Struct
 
 from agent_nod.files import read_text
+from agent_nod.languages.english.language import English
+from agent_nod.languages.english.stance import Stance
+from agent_nod.languages.lexeme import Features, Lexeme
 from agent_nod.text.acts import predict_act
-from agent_nod.text.lexicon import Features, Lexeme, Lexicon
+from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.network import Network, WindowNetwork
-from agent_nod.text.stance import Stance, read_stance
 from agent_nod.text.tagger import NetworkTagger, SpacyTagger, Tag, Tagger
 from agent_nod.text.tokens import Phrase
 
@@ -57,7 +59,7 @@ class TextModels:
         plain, stressed, strong = self.prominence.scores(prominence_features(lexemes, tags)).T
         prominence = (np.logaddexp(stressed, strong) - plain).tolist()
         act = act or predict_act(self.acts, lexemes)
-        return Analysis(phrase, tags, act, prominence, read_stance(lexemes))
+        return Analysis(phrase, tags, act, prominence, self.lexicon.language.read_stance(lexemes))
 
 
 def prominence_features(lexemes: Sequence[Lexeme], tags: Sequence[Tag]) -> list[Features]:
@@ -67,4 +69,5 @@ def prominence_features(lexemes: Sequence[Lexeme], tags: Sequence[Tag]) -> list[
 def load_lexicon(key_words: Path | None = None) -> Lexicon:
     """`key_words` adds to the shipped list: words between spaces, commas or lines; # comments."""
     lists = filter(None, [SHIPPED / "text" / "key-words.txt", key_words])
-    return Lexicon(re.findall(r'[^\s,;"]+', re.sub("#.*", "", "\n".join(map(read_text, lists)))))
+    listed = re.sub("#.*", "", "\n".join(map(read_text, lists)))
+    return Lexicon(English(), re.findall(r'[^\s,;"]+', listed))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from agent_nod.arrays import FloatArray, load_arrays, save_arrays
-from agent_nod.text.lexicon import CACHED_WORDS, Features
+from agent_nod.languages.lexeme import CACHED_WORDS, Features
 
 REACH = 2  # a word's window holds this many neighbours on either side
 WINDOW = 2 * REACH + 1

@@ -1,14 +1,66 @@
-"""Cuts marked tokens into phrases, and estimates their timing."""
+"""Cuts tokens into phrases, and estimates their timing."""
 
 from collections.abc import Iterable, Iterator
 
+from agent_nod.languages.english.stance import YES_REACH
+from agent_nod.text.lexicon import Lexicon
+from agent_nod.text.sentences import SentenceSplitter
 from agent_nod.text.tokens import Phrase, Token, span_of
 
+LONGEST_OPENER = 3  # words, as in "Oh, of course,"
 CUT_AT_COMMA = 24  # words into a run-on
 CUT_ANYWHERE = 36
 SENTENCE_SILENCE = 1.0  # seconds that end a sentence without punctuation
 PAUSE_MILLISECONDS = {"": 0, ",": 200, "-": 250, ".": 0, "?": 200, "!": 200}
 SENTENCE_PAUSE_MILLISECONDS = 420
+
+
+class PhraseMarker:
+    """Passes tokens on once their `ends` and `opener` are settled. None ends a sentence."""
+
+    def __init__(self, lexicon: Lexicon, *, keep_silent: bool = False) -> None:
+        self._sentences = SentenceSplitter(lexicon, keep_silent=keep_silent)
+        self._read_stance = lexicon.language.read_stance
+        self._held: list[Token] = []
+        self._opening = True  # the held tokens are their sentence's first
+        self._opener: int | None = None  # its index, while we wait to see if a refusal follows
+
+    def feed(self, tokens: Iterable[Token | None]) -> list[Token]:
+        settled: list[Token] = []
+        held = self._held
+        for token in self._sentences.feed(tokens):
+            if token is None:
+                if held:
+                    held[-1].ends = True
+                    settled += self._release(len(held))
+                self._opening = True
+                continue
+            held.append(token)
+            if self._opening:
+                settled += self._find_opener()
+            elif len(held) > 1:
+                settled.append(held.pop(0))
+        return settled
+
+    def _find_opener(self) -> list[Token]:
+        held, last = self._held, self._held[-1].lexeme
+        paused = self._opener is None and last.mark in (",", "-")
+        if paused and self._read_stance([token.lexeme for token in held]).yes is not None:
+            self._opener = len(held) - 1
+            # "Yeah, no" and "Sure, never" refuse, but a plain "Yes," has answered.
+            if last.norm == "yes" and last.closes == "no":
+                return self._release(len(held))
+        waiting_for = LONGEST_OPENER if self._opener is None else self._opener + YES_REACH
+        return self._release(len(held) - 1) if len(held) > waiting_for else []
+
+    def _release(self, count: int) -> list[Token]:
+        held = self._held
+        if self._opener is not None:
+            refused = self._read_stance([token.lexeme for token in held]).refusal is not None
+            held[self._opener].opener = not refused
+        released, held[:] = held[:count], held[count:]
+        self._opening, self._opener = False, None
+        return released
 
 
 class PhraseCutter:

@@ -6,8 +6,7 @@ from itertools import islice
 from agent_nod.text.alignment import Aligner
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.markup import MarkupReader
-from agent_nod.text.phrases import PhraseCutter
-from agent_nod.text.sentences import SentenceMarker
+from agent_nod.text.phrases import PhraseCutter, PhraseMarker
 from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of
 from agent_nod_bridge import TimedWord
 from agent_nod_bridge.timings.words import without_tags
@@ -21,7 +20,7 @@ class PhraseReader:
         self._lexicon = lexicon
         self._aligner = Aligner() if timed else None
         self._markup: MarkupReader | None = None  # until there is text
-        self._marker = SentenceMarker(lexicon, keep_silent=True)
+        self._marker = PhraseMarker(lexicon, keep_silent=True)
         self._cutter = PhraseCutter()
         self._before_text: list[TimedWord] = []
         self._sent_before_text = 0
@@ -66,7 +65,7 @@ class PhraseReader:
             yield from self._without_text([None])
             return
         yield from self._pair(aligner, closed=True)
-        unwritten = SentenceMarker(self._lexicon, keep_silent=True).feed([*aligner.timed, None])
+        unwritten = PhraseMarker(self._lexicon, keep_silent=True).feed([*aligner.timed, None])
         aligner.timed.clear()
         yield from map(_as_timed, self._cutter.feed(unwritten))
         if final and not self._heard_any:  # the promised timing never came
@@ -79,7 +78,7 @@ class PhraseReader:
 
     def _start_text(self) -> MarkupReader:
         """Timed words that ran ahead of the text are paired with it again from the start."""
-        self._marker = SentenceMarker(self._lexicon)
+        self._marker = PhraseMarker(self._lexicon)
         if self._aligner and self._before_text:
             self._aligner.timed += self._as_tokens(self._before_text)
             self._before_text, self._cutter = [], PhraseCutter()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from agent_nod.text.lexicon import Lexeme
+from agent_nod.languages.lexeme import Lexeme
 
 HEAD_LAG = 0.06  # seconds by which a head trails the voice
 LONGEST_STRETCH = 2.0  # times a word's usual duration

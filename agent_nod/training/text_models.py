@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from agent_nod.languages.lexeme import Lexeme
 from agent_nod.text.acts import act_features, predict_act
 from agent_nod.text.analysis import prominence_features
-from agent_nod.text.lexicon import Lexeme, Lexicon
+from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.network import Network, windows
 from agent_nod.text.reader import read_phrases
 from agent_nod.text.tagger import Tagger

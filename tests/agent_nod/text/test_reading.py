@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from agent_nod import NodPlanner
-from agent_nod.text.syllables import count_syllables, stressed_syllable
+from agent_nod.languages.english.syllables import count_syllables, stressed_syllable
 
 
 def spoken(planner, text):

@@ -37,10 +37,10 @@ def test_a_missing_pipeline_is_named():
 
 def test_new_words_do_not_grow_spacys_vocabulary(planner):
     lexicon = planner.text_models.lexicon
-    before = len(lexicon._vocab.strings)
+    before = len(lexicon.language._vocab.strings)
     for number in range(500):
         lexicon.look_up(f"nonce{number}'s")
-    assert len(lexicon._vocab.strings) == before
+    assert len(lexicon.language._vocab.strings) == before
 
 
 def test_accuracy_on_a_treebank(planner, data):

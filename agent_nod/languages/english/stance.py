@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from agent_nod.text.lexicon import CACHED_WORDS, Lexeme
+from agent_nod.languages.lexeme import CACHED_WORDS, Lexeme
 
 YES_REACH = 8  # a refusal within this many words turns a yes into its preface: "Yeah, no."
 

@@ -1,0 +1,66 @@
+"""English's contractions, abbreviations, stress, and yes and no."""
+
+import threading
+from typing import Any, cast
+
+import regex
+from spacy.attrs import NORM
+from spacy.lang import en
+from spacy.lang.en.stop_words import STOP_WORDS
+
+from agent_nod.languages.english import stance, syllables
+from agent_nod.languages.lexeme import Closes, Lexeme
+
+_TITLES = frozenset(
+    "mr mrs ms mx dr prof rev sen gov gen capt lt sgt mt vs e.g i.e cf approx".split()
+)
+_BEFORE_NUMBER = frozenset("no nos fig vol ext apt pp ch sec min max est".split())
+_SHORTENED = frozenset("etc ave blvd rd dept sr".split())
+_EXPANSIONS = {"'s": "is", "'d": "would", "n't": "not", "ok": "okay"}
+
+
+class English:
+    count_syllables = staticmethod(syllables.count_syllables)
+    stressed_syllable = staticmethod(syllables.stressed_syllable)
+    read_stance = staticmethod(stance.read_stance)
+
+    def __init__(self) -> None:
+        self._tokenizer = cast(Any, en.English().tokenizer)
+        self._vocab = self._tokenizer.vocab
+        # spaCy would compute twenty attributes for each new token.
+        self._vocab.lex_attr_getters = {NORM: self._vocab.lex_attr_getters[NORM]}
+        self._special = {rule.lower() for rule in self._tokenizer.rules}
+        self._lock = threading.Lock()  # two threads must not share a memory zone
+
+    def normalise(self, core: str, lower: str) -> tuple[str, str]:
+        """Return a word's norm and its first token."""
+        if not core or (core.isalpha() and lower not in self._special):
+            return _EXPANSIONS.get(lower, lower), core  # spaCy would leave it whole
+        # The zone keeps spaCy's vocabulary from growing with every new word that a server meets.
+        with self._lock, self._vocab.memory_zone():
+            # spaCy splits "don't" but not "DON'T".
+            tokens = self._tokenizer(lower if len(core) > 2 and core.isupper() else core)
+            norms = [_EXPANSIONS.get(token.norm_, token.norm_) for token in tokens]
+            first = core[: len(tokens[0])]
+        # A compound is one word: "no-brainer" holds no "no".
+        norm = " ".join(norms).replace("ai not", "is not")
+        return norm.replace(" - ", "_").replace("-", "_"), first
+
+    def full_stop(self, core: str) -> Closes:
+        """Whether a full stop after this word closes the sentence."""
+        if (lower := core.lower()) in _TITLES:
+            return "no"
+        dotted = "." in core and core.replace(".", "").isalpha() and len(core) < 6
+        listed = f"{lower}." in self._special and core[:1].isupper()
+        shortened = listed or dotted or lower in _SHORTENED or lower in _BEFORE_NUMBER
+        return "maybe" if shortened else "yes"
+
+    def ends_before(self, lexeme: Lexeme, following: str) -> bool:
+        """Decide whether a lexeme that "maybe" closes its sentence does so before `following`."""
+        first = following.lstrip("\"'“‘(")
+        if lexeme.letters in _BEFORE_NUMBER:
+            return not (first[:1].isdigit() or first[:1] == "#")
+        if lexeme.mark == "-" or lexeme.letters in ("etc", "am", "pm"):
+            return first[:1].isupper()
+        # After "J." or "U.S.", a capital may be a name's.
+        return first[:1].isupper() and regex.split(r"\W", first.lower())[0] in STOP_WORDS
