@@ -1,0 +1,43 @@
+"""A rough pronunciation for a word of any language and script, from its letters alone."""
+
+import re
+
+import regex
+from anyascii import anyascii
+
+from agent_nod.languages.phones import encode
+
+_SOUNDS = {
+    "a0": "a",
+    "e0": "e",
+    "i0": "i",
+    "o0": "o",
+    "u0": "u",
+    "v0": "y ai au ei eu ie oe oi ou ea eau ao @",
+    "stop": "p t k b d q",
+    "hiss": "s z sh sch zh ts tsch",
+    "nasal": "m n ng",
+    "liquid": "l r",
+    "lip": "f v w ph",
+    "any": "c g j x ch kh gh th",
+}
+_PHONES = {group: encode(phone) for phone, groups in _SOUNDS.items() for group in groups.split()}
+_GROUPS = re.compile("|".join(sorted(_PHONES, key=len, reverse=True)))
+_UNSPOKEN = regex.compile(r"[^\p{L}\p{M}\p{N}]")
+_DOUBLED = re.compile(r"([a-z])\1+")
+_WITHOUT_VOWELS = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
+_BETWEEN_CONSONANTS = re.compile(r"([^aeiouy])(?=[^aeiouyh])")
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
+
+
+def is_latin(word: str) -> bool:
+    return word.isascii() or not _OTHER_SCRIPT.search(word)
+
+
+def sound_out(word: str) -> bytes:
+    """Broad phones, none of them stressed. A digit counts as a syllable and a half."""
+    letters = _DOUBLED.sub(r"\1", anyascii(_UNSPOKEN.sub("", word)).lower())
+    if _WITHOUT_VOWELS.search(word):
+        letters = _BETWEEN_CONSONANTS.sub(r"\1@", letters)
+    letters = re.sub("[1-9]", "c@c@c", letters).replace("0", "c@")
+    return b"".join(_PHONES[group] for group in _GROUPS.findall(letters))

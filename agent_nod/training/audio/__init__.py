@@ -1,0 +1,1 @@
+"""Trains the models that hear speech, on synthetic voices."""

@@ -1,0 +1,57 @@
+"""PocketSphinx's forced alignment, which labels our training speech and is our baseline."""
+
+import numpy as np
+import soxr
+from pocketsphinx import Decoder
+
+from agent_nod.arrays import FloatArray
+
+RATE = 16_000
+
+Unit = tuple[str, float, float]  # a phone or word, and its start and end in seconds
+
+
+def to_pcm(samples: FloatArray, rate: int) -> bytes:
+    """16-bit samples at `RATE`."""
+    resampled = np.clip(soxr.resample(samples, rate, RATE), -1, 1)
+    return bytes((resampled * 32767).astype(np.int16).tobytes())
+
+
+class Teacher:
+    """Each method returns nothing for an unknown word or a failed search."""
+
+    def __init__(self) -> None:
+        self._decoder = Decoder(samprate=RATE, lm=None, bestpath=False, loglevel="FATAL")
+
+    def knows(self, text: str) -> bool:
+        return all(map(self._decoder.lookup_word, _plain(text)))
+
+    def words(self, text: str, pcm: bytes) -> list[Unit]:
+        """Time each of `text.split()`."""
+        if not self.knows(text):
+            return []
+        self._decoder.set_align_text(" ".join(_plain(text)))
+        self._decode(pcm)
+        found = [s for s in self._decoder.seg() or () if s.word[0] not in "<[("]
+        words = [(s.word, s.start_frame / 100, (s.end_frame + 1) / 100) for s in found]
+        return words if len(words) == len(text.split()) else []
+
+    def phones(self, text: str, pcm: bytes) -> list[Unit]:
+        if not self.words(text, pcm):
+            return []
+        try:
+            self._decoder.set_alignment()
+            self._decode(pcm)
+        except RuntimeError:
+            return []
+        phones = self._decoder.get_alignment().phones()
+        return [(p.name, p.start / 100, (p.start + p.duration) / 100) for p in phones]
+
+    def _decode(self, pcm: bytes) -> None:
+        self._decoder.start_utt()
+        self._decoder.process_raw(pcm, full_utt=True)
+        self._decoder.end_utt()
+
+
+def _plain(text: str) -> list[str]:
+    return [word.strip(".,;:!?\"'()").lower() for word in text.split()]

@@ -1,0 +1,175 @@
+"""Synthetic speech with true word times, for training, tests and benchmarks.
+
+A voice is named `engine:name`, such as `flite:slt`, `espeak:de`, `festival:ked_diphone` or
+`piper:en_US-john-medium`. The first three are Debian's programs; Piper is the `piper` extra.
+"""
+
+import ctypes
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import soundfile
+
+from agent_nod.arrays import FloatArray
+
+Span = tuple[float, float]
+Unit = tuple[str, float, float]  # a phone or word as an engine timed it
+
+
+class Speech(NamedTuple):
+    samples: FloatArray  # (samples,) from -1 to 1
+    rate: int
+    spans: list[Span | None]  # seconds, for each of `text.split()`; None if the engine is unclear
+
+
+def synthesise(voice: str, text: str, timed: bool = True) -> Speech:
+    """Speak `text`. Without `timed`, `spans` may be empty, which is quicker."""
+    engine, name = voice.split(":")
+    engines = {"flite": _flite, "festival": _festival, "espeak": _espeak, "piper": _piper}
+    return engines[engine](name, text, text.split() if timed else [])
+
+
+def _spans(
+    words: list[str], units_of: Callable[[str], Sequence[str]], spoken: list[Unit]
+) -> list[Span | None]:
+    """Find each word's units, as the engine gives them for the word alone, among the spoken."""
+    expected = [(unit, place) for place, word in enumerate(words) for unit in units_of(word)]
+    matcher = SequenceMatcher(None, [u for u, _ in expected], [u[0] for u in spoken], False)
+    spans: list[Span | None] = [None] * len(words)
+    for _, first, last, begin, end in matcher.get_opcodes():
+        for offset in range(end - begin if last > first else 0):
+            place = expected[first + offset * (last - first) // (end - begin)][1]
+            _, start, stop = spoken[begin + offset]
+            spans[place] = (spans[place] or (start, stop))[0], stop
+    return spans
+
+
+def _run(*command: str, given: str = "") -> str:
+    return subprocess.run(command, input=given, capture_output=True, text=True, check=True).stdout
+
+
+def _flite(name: str, text: str, words: list[str]) -> Speech:
+    with tempfile.TemporaryDirectory() as folder:
+        printed = _run("flite", "-voice", name, "-psdur", "-t", text, "-o", f"{folder}/a.wav")
+        samples, rate = soundfile.read(f"{folder}/a.wav", dtype="float32")
+    ends = [("", "0"), *(item.split(":") for item in printed.split())]
+    phones = [(b[0], float(a[1]), float(b[1])) for a, b in pairwise(ends) if b[0] != "pau"]
+    return Speech(samples, rate, _spans(words, _flite_phones, phones))
+
+
+@cache
+def _flite_phones(word: str) -> list[str]:
+    return _run("flite", "-ps", "-t", word, "-o", "none").replace("pau", "").split()
+
+
+def _festival(name: str, text: str, words: list[str]) -> Speech:
+    def letters(word: str) -> str:
+        return "".join(filter(str.isalnum, word.lower()))
+
+    quoted = text.replace("\\", " ").replace('"', "")
+    with tempfile.TemporaryDirectory() as folder:
+        script = f"""(voice_{name}) (set! u (utt.synth (Utterance Text "{quoted}")))
+            (utt.save.wave u "{folder}/a.wav" 'riff)
+            (mapcar (lambda (w) (format t "%s %f %f\\n" (item.feat w "R:Token.parent.name")
+                (item.feat w "word_start") (item.feat w "word_end")))
+                (utt.relation.items u 'Word))"""
+        rows = [line.split() for line in _run("festival", "--pipe", given=script).splitlines()]
+        samples, rate = soundfile.read(f"{folder}/a.wav", dtype="float32")
+    spoken: list[Unit] = []
+    for token, start, end in (row for row in rows if float(row[2])):
+        if spoken and spoken[-1][0] == letters(token):  # "42" is two words of one token
+            start = str(spoken.pop()[1])
+        spoken.append((letters(token), float(start), float(end)))
+    return Speech(samples, rate, _spans(words, lambda word: [letters(word)], spoken))
+
+
+class _Event(ctypes.Structure):
+    """`espeak_EVENT`, of which type 0 ends a list and type 1 is a word."""
+
+    _fields_ = (
+        *((name, ctypes.c_int) for name in ("type", "id", "place", "length", "ms", "sample")),
+        ("user", ctypes.c_void_p),
+        ("name", ctypes.c_char * 8),
+    )
+
+
+@cache
+def _espeak_library() -> tuple[Any, int]:
+    library = ctypes.CDLL("libespeak-ng.so.1")
+    return library, library.espeak_Initialize(2, 0, None, 0)  # 2: synchronous, with no playback
+
+
+def _espeak(name: str, text: str, words: list[str]) -> Speech:
+    """The text may hold SSML, in which case the spans mean nothing."""
+    library, rate = _espeak_library()
+    pieces: list[bytes] = []
+    events: list[tuple[int, float]] = []
+
+    def receive(wave: int, count: int, event: Any) -> int:
+        pieces.append(ctypes.string_at(wave, 2 * count) if count > 0 else b"")
+        index = 0
+        while event[index].type:
+            if event[index].type == 1:
+                events.append((event[index].place, event[index].ms / 1000))
+            index += 1
+        return 0
+
+    signature = ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(_Event)
+    callback = ctypes.CFUNCTYPE(*signature)(receive)
+    library.espeak_SetSynthCallback(callback)
+    if library.espeak_SetVoiceByName(name.encode()):
+        raise ValueError(f"espeak-ng has no voice {name}")
+    encoded, utf8_ssml_and_pause = text.encode(), 0x1011
+    size = ctypes.c_size_t(len(encoded) + 1)
+    library.espeak_Synth(encoded, size, 0, 1, 0, utf8_ssml_and_pause, None, None)
+    samples = np.frombuffer(b"".join(pieces), np.int16) / np.float32(32768)
+    spans: list[Span | None] = [None] * len(words)
+    for (place, start), (_, end) in pairwise([*events, (0, len(samples) / rate)]):
+        sound = np.flatnonzero(np.abs(samples[int(start * rate) : int(end * rate)]) > 0.003)
+        if len(sound) and 0 <= (word := len(text[:place].split()) - 1) < len(words):
+            spans[word] = (spans[word] or (start, end))[0], start + float(sound[-1]) / rate
+    return Speech(samples, rate, spans)
+
+
+@cache
+def _piper_voice(name: str) -> Any:
+    import onnx
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+    from piper import PiperVoice
+    from piper.patch_voice_with_alignment import add_alignment_output
+
+    stem = f"{name[:2]}/{name.replace('-', '/')}/{name}.onnx"
+    path, config = (hf_hub_download("rhasspy/piper-voices", stem + end) for end in ("", ".json"))
+    voice, model, options = (
+        PiperVoice.load(path, config),
+        onnx.load(path),
+        onnxruntime.SessionOptions(),
+    )
+    add_alignment_output(model)
+    options.intra_op_num_threads = 1  # Piper's own session spins on every core
+    voice.session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return voice
+
+
+def _piper(name: str, text: str, words: list[str]) -> Speech:
+    voice = _piper_voice(name)
+    rate, chunks = voice.config.sample_rate, list(voice.synthesize(text, include_alignments=True))
+    phones: list[Unit] = []
+    now = 0.0
+    for phone in (phone for chunk in chunks for phone in chunk.phoneme_alignments):
+        start, now = now, now + float(phone.num_samples) / rate
+        if phone.phoneme.isalpha():
+            phones.append((phone.phoneme, start, now))
+
+    def phones_of(word: str) -> list[str]:
+        return [phone for part in voice.phonemize(word) for phone in part if phone.isalpha()]
+
+    samples = np.concatenate([chunk.audio_float_array for chunk in chunks])
+    return Speech(samples, rate, _spans(words, phones_of, phones))

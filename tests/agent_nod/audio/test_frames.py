@@ -1,0 +1,100 @@
+import io
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent_nod.audio import AudioAnalyser, read_audio
+from agent_nod_bridge import InputError
+
+
+def frames_of(chunks, rate):
+    analyser = AudioAnalyser(rate)
+    frames = [*map(analyser.feed, chunks), analyser.finish()]
+    return [np.concatenate(part) for part in zip(*frames, strict=True)]
+
+
+def assert_same(ours, theirs):
+    for a, b in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(a, b, atol=1e-3)
+
+
+@pytest.fixture
+def samples(say):
+    return (say("Yes, it is.").samples * 32767).astype("<i2")
+
+
+@given(st.integers(8_000, 48_000), st.lists(st.integers(0, 30_000), max_size=12))
+def test_bytes_may_be_cut_anywhere_at_any_rate(say, rate, cuts):
+    pcm = (say("Yes, it is.").samples * 32767).astype("<i2").tobytes()
+    edges = [0, *sorted(cuts), len(pcm)]
+    pieces = [pcm[a:b] for a, b in pairwise(edges)]
+    assert_same(frames_of(pieces, rate), frames_of([pcm], rate))
+
+
+def test_arrays_of_any_kind_give_what_bytes_do(samples):
+    expected = frames_of([samples.tobytes()], 16_000)
+    stereo = np.stack([samples, samples])
+    for array in samples, samples.astype(int), samples / 32768, stereo, stereo.T, samples[:, None]:
+        assert_same(frames_of([array], 16_000), expected)
+
+
+@pytest.mark.parametrize("rate", [8_000, 22_050, 48_000])
+@pytest.mark.parametrize("hertz", [85, 130, 220, 400])
+def test_pitch_is_in_semitones_above_55_hertz(rate, hertz):
+    angles = 2 * np.pi * hertz * np.arange(rate) / rate
+    prosody, _ = frames_of([sum(np.sin(n * angles) / n for n in range(1, 9)) / 4], rate)
+    assert len(prosody) == 51
+    assert prosody[5:45, 2] == pytest.approx(12 * np.log2(hertz / 55), abs=0.6)
+    assert prosody[5:45, 1].min() > 0.8
+
+
+@pytest.mark.parametrize("kind", ["WAV", "FLAC", "OGG", "MP3", "AIFF"])
+def test_a_file_sent_as_pcm_is_refused_by_name_and_changes_nothing(samples, kind):
+    soundfile.write(file := io.BytesIO(), samples, 16_000, format=kind)
+    analyser = AudioAnalyser(16_000)
+    with pytest.raises(InputError, match=f"(?i){kind}"):
+        analyser.feed(file.getvalue())
+    assert_same(analyser.feed(samples.tobytes()), AudioAnalyser(16_000).feed(samples))
+
+
+@pytest.mark.parametrize(
+    ("audio", "cause"),
+    [
+        (np.array([0.1, np.nan]), "not a number"),
+        (np.zeros((9, 9)), "shape"),
+        (np.array(["a"]), "integers or floats"),
+        ("speech.wav", "bytes or an array"),
+    ],
+)
+def test_what_is_not_audio_is_refused(audio, cause):
+    with pytest.raises(InputError, match=cause):
+        AudioAnalyser(16_000).feed(audio)
+
+
+@pytest.mark.parametrize("rate", [0, 16, 96_000, "16000"])
+def test_a_rate_out_of_range_is_refused(rate):
+    with pytest.raises(InputError, match="sample_rate"):
+        AudioAnalyser(rate)
+
+
+def test_files_are_mixed_down_and_brought_into_range(samples, tmp_path):
+    soundfile.write(path := tmp_path / "a.flac", np.stack([samples, 0 * samples], 1), 16_000)
+    mixed, rate = read_audio(path)
+    assert rate == 16_000
+    np.testing.assert_allclose(mixed, samples / 65536)
+    soundfile.write(path, samples, 96_000)
+    mixed, rate = read_audio(path)
+    assert rate <= 48_000
+    assert len(mixed) / rate == pytest.approx(len(samples) / 96_000, abs=0.001)
+
+
+def test_a_missing_or_damaged_file_gives_one_line(tmp_path):
+    with pytest.raises(InputError, match="No such file"):
+        read_audio(path := tmp_path / "a.wav")
+    path.write_text("not sound")
+    with pytest.raises(InputError, match="as WAV, FLAC, OGG or MP3"):
+        read_audio(path)
