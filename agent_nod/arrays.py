@@ -1,4 +1,4 @@
-"""Array types, and the files that models are stored in."""
+"""Array types, runs in a mask, and the files that models are stored in."""
 
 import zipfile
 import zlib
@@ -14,8 +14,16 @@ from agent_nod_bridge import InputError
 
 FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
+BoolArray = NDArray[np.bool_]
+Image = NDArray[np.uint8]  # (height, width) grey levels
 
 T = TypeVar("T")
+
+
+def runs(mask: BoolArray) -> list[slice]:
+    """Return each unbroken stretch of True, in order."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def save_arrays(path: Path, **arrays: Any) -> None:

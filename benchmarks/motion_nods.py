@@ -15,9 +15,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from scipy.signal import butter, sosfiltfilt
 
-from agent_nod.motion.arrays import runs
+from agent_nod.arrays import runs
 from agent_nod.motion.nods import find_nods
-from agent_nod.motion.track import Track
+from agent_nod.motion.tracks.track import Track
 
 FPS, SECONDS, PEOPLE = 25, 300, 24
 REPORTED_SEED = 1000  # the detector's constants were chosen on seeds below 100

@@ -19,7 +19,7 @@ from msgspec.structs import astuple
 
 from agent_nod.motion.inputs import read_track
 from agent_nod.motion.style import learn_style
-from agent_nod.motion.video import read_frames
+from agent_nod.motion.tracking.video import read_frames
 from agent_nod.planning.style import load_style
 
 FPS = 25

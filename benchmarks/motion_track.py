@@ -14,7 +14,7 @@ import av
 import numpy as np
 import psutil
 
-from agent_nod.motion.tracking import Tracking, track_video
+from agent_nod.motion.tracking.face_tracks import Tracking, track_video
 
 
 def timed(work, repeats):

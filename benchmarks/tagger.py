@@ -7,7 +7,7 @@ from rig import data_folder
 
 from agent_nod.text.analysis import TextModels
 from agent_nod.text.tagger import SpacyTagger, tags_of
-from agent_nod.training.treebank import pos_accuracy, read_treebank
+from agent_nod.training.corpora.treebank import pos_accuracy, read_treebank
 
 
 def main(spacy_model: str = "en_core_web_sm") -> None:

@@ -9,8 +9,8 @@ from agent_nod.cli.options import CorpusPath, KeyWords, Seed, Series, SpacyModel
 from agent_nod.cli.render import columns
 
 if TYPE_CHECKING:
-    from agent_nod.training.evaluation import Result
-    from agent_nod.training.measures import Score
+    from agent_nod.training.evaluation.cross_validation import Result
+    from agent_nod.training.evaluation.measures import Score
 
 
 def evaluate(
@@ -32,12 +32,12 @@ def evaluate(
 ) -> None:
     """Measure nod F1 by cross-validation, beside baselines."""
     from agent_nod import NodPlanner
-    from agent_nod.training.evaluation import cross_validate, turns_of
-    from agent_nod.training.listeners import listener_score
-    from agent_nod.training.paper import READING, reproduce
-    from agent_nod.training.prosody import read_prosody
-    from agent_nod.training.sources import prepare, read_corpus
-    from agent_nod.training.text_models import act_accuracy
+    from agent_nod.training.corpora.prosody import read_prosody
+    from agent_nod.training.corpora.sources import prepare, read_corpus
+    from agent_nod.training.evaluation.cross_validation import cross_validate, turns_of
+    from agent_nod.training.evaluation.listeners import listener_score
+    from agent_nod.training.evaluation.paper import READING, reproduce
+    from agent_nod.training.fitting.text_models import act_accuracy
 
     read_aloud = read_prosody(prosody) if prosody else []
     annotated = read_corpus(corpus, split_series(series))

@@ -39,10 +39,10 @@ def track(
     """Write each video's head velocities as CSV, and print the quality of each track."""
     from msgspec.structs import astuple
 
-    from agent_nod.motion.batch import track_videos
     from agent_nod.motion.inputs import VIDEO_SUFFIXES, list_inputs
     from agent_nod.motion.jobs import Workers
-    from agent_nod.motion.tracking import Quality, Tracking
+    from agent_nod.motion.tracking.batch import track_videos
+    from agent_nod.motion.tracking.face_tracks import Quality, Tracking
     from agent_nod.tables import format_csv
 
     if split + each + (face is not None) > 1:

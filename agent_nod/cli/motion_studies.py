@@ -13,8 +13,8 @@ from agent_nod.cli.options import Force
 from agent_nod_bridge import InputError
 
 if TYPE_CHECKING:
-    from agent_nod.motion.classify import Classification, Score
-    from agent_nod.motion.similarity import Controlled, Similarity
+    from agent_nod.motion.studies.classify import Classification, Score
+    from agent_nod.motion.studies.similarity import Controlled, Similarity
 
 TRACKS_HELP = "The folder of <recording>.<side>.csv files."
 
@@ -36,11 +36,11 @@ def kinemes(
     force: Force = False,
 ) -> None:
     """Learn kinds of head motion, or apply saved ones; write a report, events and histograms."""
-    from agent_nod.motion import exports
-    from agent_nod.motion.corpus import Reader
     from agent_nod.motion.inputs import Reading, list_inputs, outputs_from
     from agent_nod.motion.jobs import Workers
-    from agent_nod.motion.kinemes import kinemes_file, learn_kinemes, load_kinemes
+    from agent_nod.motion.kinemes import exports
+    from agent_nod.motion.kinemes.model import kinemes_file, learn_kinemes, load_kinemes
+    from agent_nod.motion.studies.study import Reader
 
     files = [f for f in list_inputs(inputs) if f in inputs or not exports.is_result(f, out)]
     applied = [kinemes_file(saved)] if saved else []
@@ -80,11 +80,11 @@ def classify(
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Test whether head motion tells people rated high from people rated low."""
-    from agent_nod.motion.classify import classify
-    from agent_nod.motion.corpus import Reader, read_study
-    from agent_nod.motion.experiments import rated_people
     from agent_nod.motion.inputs import Reading
     from agent_nod.motion.jobs import Workers
+    from agent_nod.motion.studies.classify import classify
+    from agent_nod.motion.studies.experiments import rated_people
+    from agent_nod.motion.studies.study import Reader, read_study
 
     grid = _parse_sizes(sizes)
     reader = Reader(order, Reading(face, fps=fps, radians=radians), Workers(jobs, scheduler))
@@ -116,12 +116,12 @@ def similarity(
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Measure how alike partners move, and whether that grows, beside shuffled controls."""
-    from agent_nod.motion.corpus import Reader, read_study
-    from agent_nod.motion.experiments import compare_study
     from agent_nod.motion.inputs import Reading
     from agent_nod.motion.jobs import Workers
-    from agent_nod.motion.kinemes import learn_kinemes, load_kinemes
-    from agent_nod.motion.similarity import Comparison, compare_two
+    from agent_nod.motion.kinemes.model import learn_kinemes, load_kinemes
+    from agent_nod.motion.studies.experiments import compare_study
+    from agent_nod.motion.studies.similarity import Comparison, compare_two
+    from agent_nod.motion.studies.study import Reader, read_study
 
     if len(inputs) != (1 if tracks else 2) or (rating and not tracks):
         raise InputError("give a table with --tracks DIR, or just two videos or track files")

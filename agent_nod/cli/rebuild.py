@@ -25,8 +25,8 @@ def rebuild_models(
     force: Force = False,
 ) -> None:
     """Rebuild the shipped models; see models/README.md."""
+    from agent_nod.training.corpora.sources import corpus_files
     from agent_nod.training.shipped import FILES, rebuild
-    from agent_nod.training.sources import corpus_files
 
     sources, style = [*corpus_files(ami), prosody, text], out / "styles" / "talker.json"
     outputs = Outputs(sources, named=[ami, prosody, text], also_read=[track], force=force)

@@ -33,8 +33,8 @@ def train(
     """Learn when to nod from annotated talk."""
     from agent_nod.scoring.model import FILE
     from agent_nod.text.analysis import TextModels
-    from agent_nod.training.fitting import fit_model
-    from agent_nod.training.sources import corpus_files, prepare, read_corpus
+    from agent_nod.training.corpora.sources import corpus_files, prepare, read_corpus
+    from agent_nod.training.fitting.nod_model import fit_model
 
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; --out names a folder")

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from agent_nod.motion.inputs import VIDEO_SUFFIXES
 
-Annotation = tuple[float, float, str]  # start and end in seconds, and the text
+Interval = tuple[float, float, str]  # start and end in seconds, and the text
 
 SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
@@ -16,7 +16,7 @@ SCHEMA = {
 }
 
 
-def to_eaf(tiers: Mapping[str, Sequence[Annotation]], source: Path) -> str:
+def to_eaf(tiers: Mapping[str, Sequence[Interval]], source: Path) -> str:
     """Write tiers of annotations in time order. ELAN allows no overlap, so those meet halfway."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", SCHEMA, AUTHOR="", DATE=now, FORMAT="3.0", VERSION="3.0")
@@ -48,8 +48,8 @@ def to_eaf(tiers: Mapping[str, Sequence[Annotation]], source: Path) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _side_by_side(annotations: Sequence[Annotation]) -> list[Annotation]:
-    placed: list[Annotation] = []
+def _side_by_side(annotations: Sequence[Interval]) -> list[Interval]:
+    placed: list[Interval] = []
     for start, end, text in annotations:
         if placed and start < placed[-1][1]:
             start = (start + placed[-1][1]) / 2

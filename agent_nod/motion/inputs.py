@@ -9,8 +9,8 @@ from pathlib import Path
 
 from agent_nod.files import encoding_of, files_in
 from agent_nod.motion.jobs import Workers
-from agent_nod.motion.track import Track
-from agent_nod.motion.track_tables import read_track_table
+from agent_nod.motion.tracks.tables import read_track_table
+from agent_nod.motion.tracks.track import Track
 from agent_nod.outputs import Outputs
 from agent_nod.tables import WORKBOOK_SUFFIXES, NoHeaderError
 from agent_nod_bridge import InputError
@@ -40,7 +40,7 @@ def read_track(path: Path, reading: Reading | None = None) -> Track:
     reading = reading or Reading()
     if _is_table(path):
         return read_track_table(path, reading.face, reading.fps, reading.radians)
-    from agent_nod.motion.tracking import Tracking, track_video  # tables need no OpenCV
+    from agent_nod.motion.tracking.face_tracks import Tracking, track_video  # tables need no OpenCV
 
     faces = Tracking.faces if reading.face is None else reading.face
     (face,) = track_video(path, Tracking(faces, detector=reading.detector))

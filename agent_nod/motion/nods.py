@@ -1,6 +1,6 @@
 """Finding nods and shakes in a track.
 
-A swing is a stroke and a prompt return, so a turn or a change of posture has none. It counts if
+A swing is a sweep and a prompt return, so a turn or a change of posture has none. It counts if
 it stands out of the track's own quick motion and keeps to one axis. Swings in a row are one
 gesture.
 """
@@ -15,10 +15,10 @@ from msgspec import Struct
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
 from scipy.signal import butter, sosfiltfilt
 
-from agent_nod.motion.arrays import FloatArray, runs
-from agent_nod.motion.glitches import usual_step
-from agent_nod.motion.strokes import Stroke, find_strokes
-from agent_nod.motion.track import Track
+from agent_nod.arrays import FloatArray, runs
+from agent_nod.motion.sweeps import Sweep, find_sweeps
+from agent_nod.motion.tracks.glitches import usual_step
+from agent_nod.motion.tracks.track import Track
 
 FPS = 50
 BAND = (1.5, 5.0)  # hertz: above posture and turns, below a tracker's jitter
@@ -28,19 +28,19 @@ SMOOTHING = 0.04  # seconds
 SALIENCE = 2.15  # a gesture's strongest swing
 BEYOND_NOISE = 3.3  # jitter alone hardly ever reaches this
 FOLLOW_THROUGH = 1.5  # its other swings
-LEAST_STROKE = 4.0
+LEAST_SWEEP = 4.0
 
 NOISE_GESTURES = 0.8  # a minute: more than jitter makes between SALIENCE and BEYOND_NOISE
 SLOW_SWING = 12  # a swing below the band has the level of its travel over this
 LEAST_DEGREES = 0.6
 LEAST_SPEED = 3.3  # a gesture's top speed, over the track's usual speed
-LEAST_SPEED_IF_SLOW = 5.5  # a few slow strokes are more often the head swaying
-SLOW_STROKE = 0.38  # seconds
+LEAST_SPEED_IF_SLOW = 5.5  # a few slow sweeps are more often the head swaying
+SLOW_SWEEP = 0.38  # seconds
 DOMINANCE = 1.25  # its level in the band, over the other axis's
-LEAST_RETURN = 0.35  # the smaller stroke of a swing, as a share of the larger
-LEAST_PACE = 0.3  # a stroke's top speed, as a share of its neighbours'
-LONGEST_STROKE = 1.0  # seconds
-LONGEST_PAUSE = 0.16  # between quick strokes
+LEAST_RETURN = 0.35  # the smaller sweep of a swing, as a share of the larger
+LEAST_PACE = 0.3  # a sweep's top speed, as a share of its neighbours'
+LONGEST_SWEEP = 1.0  # seconds
+LONGEST_PAUSE = 0.16  # between quick sweeps
 
 Kind = Literal["nod", "shake"]
 KINDS: tuple[Kind, ...] = ("shake", "nod")  # along the horizontal axis, and the vertical
@@ -70,10 +70,10 @@ class _Axis:
 
 
 @dataclass(frozen=True)
-class _Bar:
+class _Thresholds:
     """What a gesture must reach on one axis of one track, in the track's unit."""
 
-    stroke: float  # each stroke's travel
+    sweep: float  # each sweep's travel
     swing: float  # each swing's strength
     strongest_swing: float
     beyond_noise: float
@@ -93,12 +93,12 @@ def find_nods(track: Track, sensitivity: float = 1.0) -> list[Nod]:
     found = []
     for along, kind in enumerate(KINDS):
         axes, others = [both[along] for both in stretches], [both[1 - along] for both in stretches]
-        bar = _set_bar(axes, others, _grain(track.position[:, along]), least, sensitivity)
+        bar = _thresholds(axes, others, _grain(track.position[:, along]), least, sensitivity)
         clear: list[Nod] = []
         faint: list[Nod] = []
         for span, axis, other in zip(spans, axes, others, strict=True):
-            strokes = find_strokes(axis.smooth, bar.stroke, stumble=round(0.08 * FPS))
-            for chain in _chains(strokes, axis, bar):
+            sweeps = find_sweeps(axis.smooth, bar.sweep, stumble=round(0.08 * FPS))
+            for chain in _chains(sweeps, axis, bar):
                 strength = max(_strength(out, back, axis) for out, back in pairwise(chain))
                 if strength >= bar.strongest_swing and _is_gesture(kind, chain, axis, other, bar):
                     gesture = _measure(kind, chain, axis.position, time[span])
@@ -127,9 +127,9 @@ def _grain(position: FloatArray) -> float:
     return grain if np.mean(np.abs(multiples - multiples.round()) < 0.02) > 0.8 else 0.0
 
 
-def _set_bar(
+def _thresholds(
     axes: list[_Axis], others: list[_Axis], grain: float, least: float, sensitivity: float
-) -> _Bar:
+) -> _Thresholds:
     def whole(stretches: list[_Axis], signal: str) -> FloatArray:
         return np.concatenate([getattr(stretch, signal) for stretch in stretches])
 
@@ -137,54 +137,58 @@ def _set_bar(
     # moments, or the other axis, show it to be far lower.
     level = whole(axes, "level")
     quiet, median = np.quantile(level, [0.1, 0.5])
-    jitter = np.median(whole(axes, "jitter"))
-    elsewhere = max(np.median(whole(others, "level")), jitter)
+    jitter = float(np.median(whole(axes, "jitter")))
+    elsewhere = max(float(np.median(whole(others, "level"))), jitter)
     ceiling = max(min(4 * quiet, 2 * elsewhere), 0.6 * grain)  # whole pixels hide slight motion
     background = max(min(median, ceiling), 0.2 * grain, 0.002 * level.max())
     lower, middle = np.quantile(whole(axes, "speed"), [0.25, 0.5])
     speed = min(middle, 2 * lower)
-    return _Bar(
-        stroke=max(LEAST_STROKE * background, least) / sensitivity,
+    return _Thresholds(
+        sweep=max(LEAST_SWEEP * background, least) / sensitivity,
         swing=FOLLOW_THROUGH * background / sensitivity,
         strongest_swing=SALIENCE * background / sensitivity,
         beyond_noise=BEYOND_NOISE * min(background, 2 * jitter) / sensitivity,
-        top_speed=LEAST_SPEED * min(speed, 2 * np.median(whole(others, "speed"))) / sensitivity,
+        top_speed=LEAST_SPEED
+        * min(speed, 2 * float(np.median(whole(others, "speed"))))
+        / sensitivity,
         slow_top_speed=LEAST_SPEED_IF_SLOW * speed / sensitivity,
         extent=1.5 * grain,
     )
 
 
-def _strength(out: Stroke, back: Stroke, axis: _Axis) -> float:
-    """A swing's level in the band, or 0 if the strokes make no swing."""
+def _strength(out: Sweep, back: Sweep, axis: _Axis) -> float:
+    """A swing's level in the band, or 0 if the sweeps make no swing."""
     smaller, larger = sorted([abs(out.travel), abs(back.travel)])
     if (
         out.travel * back.travel > 0
         or smaller < LEAST_RETURN * larger
         or back.start - out.end > max(LONGEST_PAUSE * FPS, (out.length + back.length) / 6)
-        or max(out.length, back.length) > LONGEST_STROKE * FPS
+        or max(out.length, back.length) > LONGEST_SWEEP * FPS
     ):
         return 0.0
     return float(max(axis.level[out.start : back.end].max(), smaller / SLOW_SWING))
 
 
-def _chains(strokes: list[Stroke], axis: _Axis, bar: _Bar) -> Iterator[list[Stroke]]:
-    """Yield runs of strokes in which each makes a swing with the next, at a like pace."""
-    swings = [_strength(out, back, axis) > bar.swing for out, back in pairwise(strokes)]
+def _chains(sweeps: list[Sweep], axis: _Axis, bar: _Thresholds) -> Iterator[list[Sweep]]:
+    """Yield runs of sweeps in which each makes a swing with the next, at a like pace."""
+    swings = [_strength(out, back, axis) > bar.swing for out, back in pairwise(sweeps)]
     for run in runs(np.array(swings, bool)):
-        chain = strokes[run.start : run.stop + 1]
-        speeds = np.array([stroke.top_speed for stroke in chain])
+        chain = sweeps[run.start : run.stop + 1]
+        speeds = np.array([sweep.top_speed for sweep in chain])
         brisk = speeds >= LEAST_PACE * maximum_filter1d(speeds, 7)
         yield from (chain[part] for part in runs(brisk) if part.stop - part.start > 1)
 
 
-def _is_gesture(kind: Kind, chain: list[Stroke], axis: _Axis, other: _Axis, bar: _Bar) -> bool:
+def _is_gesture(
+    kind: Kind, chain: list[Sweep], axis: _Axis, other: _Axis, bar: _Thresholds
+) -> bool:
     # Up and back is a jerk, and aside and back a glance.
     if len(chain) == 2 and (kind == "shake" or chain[0].travel < 0):
         return False
     span = slice(chain[0].start, chain[-1].end + 1)
     path, path_across = axis.speed[span].sum(), other.speed[span].sum()
     leads_in_band = axis.level[span].mean() >= DOMINANCE * other.level[span].mean()
-    may_be_sway = len(chain) < 8 and span.stop - span.start > SLOW_STROKE * FPS * len(chain)
+    may_be_sway = len(chain) < 8 and span.stop - span.start > SLOW_SWEEP * FPS * len(chain)
     return bool(
         axis.speed[span].max() >= (bar.slow_top_speed if may_be_sway else bar.top_speed)
         and np.ptp(axis.position[span]) > bar.extent
@@ -192,7 +196,7 @@ def _is_gesture(kind: Kind, chain: list[Stroke], axis: _Axis, other: _Axis, bar:
     )
 
 
-def _measure(kind: Kind, chain: list[Stroke], position: FloatArray, time: FloatArray) -> Nod:
+def _measure(kind: Kind, chain: list[Sweep], position: FloatArray, time: FloatArray) -> Nod:
     """Measure on the unsmoothed track, since smoothing makes quick nods smaller and slower."""
     start, end = chain[0].start, chain[-1].end
     rest = np.linspace(position[start], position[end], end - start + 1)

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from agent_nod.motion.events import FPS, Events, find_events
-from agent_nod.motion.kinemes import learn_kinemes, mean_speeds
+from agent_nod.motion.kinemes.events import FPS, Events, find_events
+from agent_nod.motion.kinemes.model import learn_kinemes, mean_speeds
 from agent_nod.motion.nods import find_nods
-from agent_nod.motion.track import DEGREES_PER_FACE_WIDTH, Track
+from agent_nod.motion.tracks.track import DEGREES_PER_FACE_WIDTH, Track
 from agent_nod.planning.style import DEFAULT_NODS, Filter, Kineme, NodStyle, Style
 from agent_nod_bridge import InputError
 
@@ -51,7 +51,7 @@ def learn_style(tracks: Sequence[Track], face_width: float | None = None, note: 
             f"A style needs a minute and {ENOUGH_NODS} nods, so this one leans on the default: "
             f"by {1 - rate_trust:.0%} in rate, {1 - shape_trust:.0%} in size, speed and repeats."
         )
-    # A stroke's worth of motion is too short to be an event, so a person may have none.
+    # A sweep's worth of motion is too short to be an event, so a person may have none.
     moving = moving or [find_events(track, everything=True) for track in tracks]
     default = np.array([DEFAULT_NODS.amplitude, DEFAULT_NODS.frequency, DEFAULT_NODS.repeats])
     shape = default + shape_trust * ((shapes.mean(axis=0) if nods else default) - default)

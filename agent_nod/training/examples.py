@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agent_nod.scoring.hmm import symbols
 from agent_nod.text.analysis import Analysis, TextModels
 from agent_nod.text.reader import read_passages
-from agent_nod.training.corpus import HeadGesture, Turn
+from agent_nod.training.corpora.corpus import HeadGesture, Turn
 
 TOLERANCE = 0.2  # seconds by which a stroke may miss a real nod and still meet it
 

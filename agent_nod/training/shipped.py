@@ -11,13 +11,13 @@ from agent_nod.text.analysis import TextModels, load_lexicon
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import read_phrases
 from agent_nod.text.tagger import NetworkTagger, SpacyTagger
-from agent_nod.training import text_models
-from agent_nod.training.ami import read_ami
-from agent_nod.training.corpus import cut_turns
-from agent_nod.training.distillation import Sentence, distil_tagger
-from agent_nod.training.fitting import fit_model
-from agent_nod.training.prosody import read_prosody
-from agent_nod.training.sources import prepare
+from agent_nod.training.corpora.ami import read_ami
+from agent_nod.training.corpora.corpus import cut_turns
+from agent_nod.training.corpora.prosody import read_prosody
+from agent_nod.training.corpora.sources import prepare
+from agent_nod.training.fitting import text_models
+from agent_nod.training.fitting.distillation import Sentence, distil_tagger
+from agent_nod.training.fitting.nod_model import fit_model
 
 log = logging.getLogger(__name__)
 

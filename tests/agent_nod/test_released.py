@@ -9,7 +9,7 @@ import pytest
 
 from agent_nod import NodPlanner
 from agent_nod.motion.inputs import read_track
-from agent_nod.motion.kinemes import load_kinemes, to_json
+from agent_nod.motion.kinemes.model import load_kinemes, to_json
 from agent_nod.motion.nods import find_nods
 from agent_nod.planning.style import load_style
 from agent_nod.scoring.model import NodModel

@@ -9,7 +9,7 @@ from agent_nod.languages.english.pronunciation import Dictionary
 from agent_nod.training.audio.acoustics import fit_phones
 from agent_nod.training.audio.corpus import record
 from agent_nod.training.audio.letters import fit_letters, read_cmudict
-from agent_nod.training.prosody import read_prosody
+from agent_nod.training.corpora.prosody import read_prosody
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from agent_nod.motion.track import Track
-from agent_nod.motion.video import read_frames
+from agent_nod.motion.tracking.video import read_frames
+from agent_nod.motion.tracks.track import Track
 
 # Each kind of motion as (the axis it is on, hertz).
 PROCESSES = {"nod": (1, 2.5), "shake": (0, 2.0), "sweep": (0, 0.3), "bob": (1, 1.0)}

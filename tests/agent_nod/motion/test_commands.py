@@ -12,8 +12,8 @@ from distributed import LocalCluster
 from typer.testing import CliRunner
 
 from agent_nod.cli import app
-from agent_nod.motion.corpus import read_study
 from agent_nod.motion.jobs import Workers
+from agent_nod.motion.studies.study import read_study
 from agent_nod.planning.style import load_style
 from agent_nod_bridge import InputError
 

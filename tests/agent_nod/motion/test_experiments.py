@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 from sklearn.svm import LinearSVC
 
-from agent_nod.motion.classify import _cross_validate, classify, split_by_rating, vote
-from agent_nod.motion.events import find_events
 from agent_nod.motion.jobs import Workers
-from agent_nod.motion.kinemes import learn_kinemes
-from agent_nod.motion.similarity import (
+from agent_nod.motion.kinemes.events import find_events
+from agent_nod.motion.kinemes.model import learn_kinemes
+from agent_nod.motion.studies.classify import _cross_validate, classify, split_by_rating, vote
+from agent_nod.motion.studies.similarity import (
     Comparison,
     compare_pairs,
     compare_two,
@@ -19,7 +19,7 @@ from agent_nod.motion.similarity import (
     kl_factors,
     strangers,
 )
-from agent_nod.motion.svm import decisions
+from agent_nod.motion.studies.svm import decisions
 from agent_nod_bridge import InputError
 
 HERE = Workers(jobs=1)

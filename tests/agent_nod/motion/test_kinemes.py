@@ -6,12 +6,12 @@ from scipy.signal import lfilter
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
-from agent_nod.motion.activity import smooth
-from agent_nod.motion.events import find_events, principal_axes, windows
-from agent_nod.motion.kinemes import histograms, learn_kinemes, load_kinemes, to_json
-from agent_nod.motion.mixture import LEAST_VARIANCE, fit_mixture
-from agent_nod.motion.prediction import autocorrelation, fit_filters, from_lsf, to_lsf
-from agent_nod.motion.track import Track
+from agent_nod.motion.kinemes.activity import smooth
+from agent_nod.motion.kinemes.events import find_events, principal_axes, windows
+from agent_nod.motion.kinemes.lpc import autocorrelation, fit_filters, from_lsf, to_lsf
+from agent_nod.motion.kinemes.mixture import LEAST_VARIANCE, fit_mixture
+from agent_nod.motion.kinemes.model import histograms, learn_kinemes, load_kinemes, to_json
+from agent_nod.motion.tracks.track import Track
 from agent_nod_bridge import InputError
 
 KINDS = ["nod", "shake", "sweep"] * 6

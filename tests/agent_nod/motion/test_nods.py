@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from agent_nod.motion.inputs import read_track
 from agent_nod.motion.nods import find_nods
-from agent_nod.motion.track import Track
+from agent_nod.motion.tracks.track import Track
 
 TIME = np.arange(1500) / 25
 STARTS = np.arange(2.01, 56, 5.03)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from agent_nod.motion.inputs import read_track
-from agent_nod.motion.prediction import peak_frequency
+from agent_nod.motion.kinemes.lpc import peak_frequency
 from agent_nod.motion.style import learn_style
-from agent_nod.motion.track import DEGREES_PER_FACE_WIDTH, Track
+from agent_nod.motion.tracks.track import DEGREES_PER_FACE_WIDTH, Track
 from agent_nod.planning.style import DEFAULT_NODS, Style, load_style
 from agent_nod_bridge import InputError
 

@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pytest
 
-from agent_nod.motion.reference import reject_outliers
-from agent_nod.motion.tracking import Tracking, track_video
+from agent_nod.motion.tracking.face_tracks import Tracking, track_video
+from agent_nod.motion.tracking.xiao_tracker import reject_outliers
 from agent_nod_bridge import InputError
 
 TIME = np.arange(75) / 25

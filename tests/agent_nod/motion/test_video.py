@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pytest
 
-from agent_nod.motion.tracking import track_video
-from agent_nod.motion.video import read_frames
+from agent_nod.motion.tracking.face_tracks import track_video
+from agent_nod.motion.tracking.video import read_frames
 
 
 def test_a_title_in_an_old_encoding_does_not_stop_a_video(tmp_path):

@@ -8,7 +8,7 @@ from hmmlearn.hmm import CategoricalHMM
 from agent_nod import NodPlanner
 from agent_nod.scoring.hmm import SYMBOL_COUNT
 from agent_nod.text.analysis import SHIPPED
-from agent_nod.training import hmms
+from agent_nod.training.fitting import hmms
 from agent_nod_bridge import InputError
 
 

@@ -5,7 +5,7 @@ import spacy
 from agent_nod import NodPlanner
 from agent_nod.text.network import windows
 from agent_nod.text.reader import read_phrases
-from agent_nod.training.treebank import pos_accuracy, read_treebank
+from agent_nod.training.corpora.treebank import pos_accuracy, read_treebank
 from agent_nod_bridge import InputError
 
 

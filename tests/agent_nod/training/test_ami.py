@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from agent_nod.training.ami import read_ami
-from agent_nod.training.corpus import Segment
+from agent_nod.training.corpora.ami import read_ami
+from agent_nod.training.corpora.corpus import Segment
 from agent_nod_bridge import InputError
 
 WORDS = """

@@ -3,9 +3,9 @@ import pytest
 from agent_nod import NodPlanner
 from agent_nod.cli.rebuild import rebuild_models
 from agent_nod.cli.train import train
-from agent_nod.training.annotations import read_annotations
-from agent_nod.training.corpus import HeadGesture
-from agent_nod.training.measures import Tally, count_hits
+from agent_nod.training.corpora.annotations import read_annotations
+from agent_nod.training.corpora.corpus import HeadGesture
+from agent_nod.training.evaluation.measures import Tally, count_hits
 from agent_nod_bridge import InputError
 
 LAYOUTS = {

@@ -1,0 +1,1 @@
+"""Kinds of motion, learnt without labels (Xiao et al., III)."""

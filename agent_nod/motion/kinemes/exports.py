@@ -1,0 +1,69 @@
+"""The files that `motion kinemes` writes."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agent_nod.files import file_name
+from agent_nod.motion.elan import to_eaf
+from agent_nod.motion.kinemes import model
+from agent_nod.motion.kinemes.events import Events
+from agent_nod.motion.kinemes.model import Kinemes, histograms
+from agent_nod.motion.kinemes.report import render_report
+from agent_nod.outputs import Outputs, read_receipt
+from agent_nod.tables import format_csv
+
+SUMMARIES = ("report.html", "events.csv", "histograms.csv", model.FILE_NAME)
+ELAN_ENDING = ".kinemes.eaf"
+EVENT_COLUMNS = ("recording", "start", "end", "kineme", "description", "probability")
+
+
+def result_paths(folder: Path, inputs: Sequence[Path]) -> list[Path]:
+    return [*(folder / name for name in SUMMARIES), *(_elan_path(folder, path) for path in inputs)]
+
+
+def is_result(path: Path, folder: Path) -> bool:
+    """Whether an earlier run wrote `path` to `folder`, which may also hold the tracks."""
+    here = path.name in SUMMARIES and path.parent.resolve() == folder.resolve()
+    return here and read_receipt(path) is not None
+
+
+def write_results(
+    folder: Path, kinemes: Kinemes, recordings: dict[Path, Events], outputs: Outputs
+) -> None:
+    """Write the model, the report, the events as CSV and ELAN, and the histograms."""
+    rows = {path: list(_event_rows(kinemes, events)) for path, events in recordings.items()}
+    for path, labelled in rows.items():
+        tier = [(start, end, f"{kineme} {text}") for _, start, end, kineme, text, _ in labelled]
+        outputs.write_text(_elan_path(folder, path), to_eaf({"kinemes": tier}, path))
+    header = ["recording", "seconds", "events", *(f"kineme_{k + 1}" for k in range(kinemes.size))]
+    everyone = list(recordings.values())
+    people = [
+        [events.name, round(events.seconds_seen, 2), len(events), *histogram.round(6)]
+        for events, histogram in zip(
+            everyone, histograms(everyone, kinemes.mixtures[0]), strict=True
+        )
+    ]
+    texts = (
+        render_report(kinemes, everyone),
+        format_csv(EVENT_COLUMNS, (row for labelled in rows.values() for row in labelled)),
+        format_csv(header, people),
+        model.to_json(kinemes),
+    )
+    for name, text in zip(SUMMARIES, texts, strict=True):
+        outputs.write_text(folder / name, text)
+    current = {_elan_path(folder, path) for path in recordings}
+    outputs.remove_stale(sorted(set(folder.glob(f"elan/*{ELAN_ENDING}")) - current))
+
+
+def _elan_path(folder: Path, source: Path) -> Path:
+    return folder / "elan" / file_name(source.stem, ELAN_ENDING)
+
+
+def _event_rows(
+    kinemes: Kinemes, events: Events
+) -> Iterator[tuple[str, float, float, int, str, float]]:
+    names = kinemes.descriptions
+    posteriors = kinemes.mixtures[0].posteriors(events.features)
+    for (start, end), posterior in zip(events.times.round(3).tolist(), posteriors, strict=True):
+        kineme = int(posterior.argmax())
+        yield events.name, start, end, kineme + 1, names[kineme], round(float(posterior[kineme]), 3)

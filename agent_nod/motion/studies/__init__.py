@@ -1,0 +1,1 @@
+"""Relating kinemes to ratings and partners (Xiao et al., IV and VI)."""

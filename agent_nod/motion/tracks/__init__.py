@@ -1,0 +1,1 @@
+"""A head's path through time, and the tables that hold one."""

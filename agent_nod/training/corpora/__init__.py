@@ -1,0 +1,1 @@
+"""Readers of annotated speech and text."""

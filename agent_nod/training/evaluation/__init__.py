@@ -1,0 +1,1 @@
+"""Measures the models against people and baselines."""
