@@ -1,6 +1,6 @@
 """Our alignment beside PocketSphinx's, and our other uses of audio: `alignment.py [REPLIES]`.
 
-It needs Piper's `cori`, and Debian's `festival` and `festvox-kdlpc16k`.
+It downloads Piper's `cori`, and needs Debian's `flite`.
 """
 
 import json
@@ -8,8 +8,10 @@ import random
 import sys
 import time
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
+import soxr
 from rig import data_folder
 
 from agent_nod.audio import Accent, AudioAnalyser, SpeechDetector, WordAligner, read_audio
@@ -35,9 +37,9 @@ def chunks_of(speech, seconds):
     return [pcm[at : at + size] for at in range(0, len(pcm), size)]
 
 
-def align(text, chunks, rate):
+def align(text, chunks, rate, language="en"):
     """Each word, and the seconds of audio that had come when it was settled."""
-    analyser, aligner, words = AudioAnalyser(rate), WordAligner(), []
+    analyser, aligner, words = AudioAnalyser(rate), WordAligner(language), []
     for word in text.split():
         aligner.add_word(word, mark_of(word))
     aligner.end_text()
@@ -51,9 +53,14 @@ def is_on(moment, span):
     return span[0] - TOLERANCE <= moment <= span[1] + TOLERANCE
 
 
+def on_their_words(words, spans):
+    pairs = zip(words, spans, strict=True)
+    return [word.spoken and is_on(word.vowel, span) for (word, _), span in pairs if span]
+
+
 def is_in_time(word, heard):
-    """Audio comes at three times real time and plays 0.2 s late; a gesture leads by 0.17 s."""
-    return heard <= 3 * (max(word.vowel - 0.17, 0) + 0.2) + 0.1 + 1e-6
+    """Audio comes at three times real time and plays 0.2 s late; a gesture leads by 0.25 s."""
+    return heard <= 3 * (max(word.vowel - 0.25, 0) + 0.2) + 0.1 + 1e-6
 
 
 def compare(name, replies, teacher):
@@ -85,6 +92,8 @@ def compare(name, replies, teacher):
                 _, start, end = theirs[place]
                 vowel = start + (end - start) * pronunciation.stress(written).position
                 seen["theirs"].append(is_on(vowel, span))
+        spelt = align(text, chunks_of(speech, 1e4), speech.rate, language="und")
+        seen["spelt"] += on_their_words(spelt, speech.spans)
         seen["loud"] += accents_that_are_loud(speech)
     seconds, share = sum(seen["seconds"]), {key: np.mean(value) for key, value in seen.items()}
     print(
@@ -98,21 +107,46 @@ def compare(name, replies, teacher):
         f"  PocketSphinx: answered {share['answered']:.0%} of replies, with "
         f"{share.get('theirs', 0):.1%} of those on their word, "
         f"at {sum(seen['their seconds']) / cpu['theirs']:.0f} times real time\n"
-        f"  audio alone: {share['loud']:.1%} of the stronger half of accents are loud"
+        f"  from spelling alone, as for other languages: {share['spelt']:.1%} on their word\n"
+        f"  audio alone: {share['loud']:.1%} of accents are loud"
     )
 
 
 def accents_that_are_loud(speech):
-    """Whether each stronger accent's 40 ms are louder than the median of those within words."""
+    """Whether each accent's 40 ms are louder than the median of those within words."""
     events = SpeechDetector().feed(AudioAnalyser(speech.rate).feed(speech.samples))
-    accents = sorted((e for e in events if isinstance(e, Accent)), key=lambda e: e.strength)
+    accents = [event for event in events if isinstance(event, Accent)]
 
     def level(moment):
         first = int(max(moment - 0.02, 0) * speech.rate)
         return np.square(speech.samples[first : first + speech.rate // 25]).sum()
 
     usual = np.median([level(t) for span in speech.spans if span for t in np.arange(*span, 0.02)])
-    return [level(accent.time) > usual for accent in accents[len(accents) // 2 :]]
+    return [level(accent.time) > usual for accent in accents]
+
+
+def mishaps(replies):
+    """Spoil each reply in its middle, and score the words that are still spoken."""
+    laugh, seen = synthesise("flite:slt", "Ha ha ha ha ha!"), defaultdict(list)
+    for (text, (samples, rate, spans)), (other, _) in pairwise([*replies, replies[0]]):
+        words = text.split()
+        middle = next(place for place in range(len(words) // 2, len(words)) if spans[place])
+        before, after, cut = spans[:middle], spans[middle:], int(spans[middle][0] * rate)
+        unsaid = [None] * len(other.split())
+        skipping = " ".join([*words[:middle], "really", *words[middle:]])
+        cases = {
+            "a skipped word": (skipping, samples, [*before, None, *after]),
+            "a skipped reply before it": (f"{other} {text}", samples, unsaid + spans),
+            "an interruption": (text, samples[:cut], before + [None] * len(after)),
+        }
+        sounds = {"a laugh": soxr.resample(laugh.samples, laugh.rate, rate)}
+        for name, sound in (sounds | {"a 5 s pause": np.zeros(5 * rate)}).items():
+            later = [span and tuple(np.add(span, len(sound) / rate)) for span in after]
+            cases[name] = text, np.insert(samples, cut, sound), before + later
+        for name, (written, heard, truth) in cases.items():
+            seen[name] += on_their_words(align(written, [heard], rate), truth)
+    for name, right in seen.items():
+        print(f"  with {name}: {np.mean(right):.1%} on their word")
 
 
 def with_noise(speech, decibels=10):
@@ -143,14 +177,15 @@ def stress_of_unknown_words():
     print(f"stressed syllable of {len(right)} held-out longer words: {np.mean(right):.1%}")
 
 
-def main(count="60"):
+def main(count="30"):
     turns = (data_folder() / "text" / "agent-utterances.txt").read_text().splitlines()
     longer = [turn for turn in turns[TUNING_TURNS:] if len(turn.split()) >= 8]
     texts, teacher = random.Random(0).sample(longer, int(count)), Teacher()
     pronunciation.pronounce("warming upp")
     AudioAnalyser(16_000)
-    for voice in "piper:en_GB-cori-high", "festival:ked_diphone":
-        compare(voice, [(text, synthesise(voice, text)) for text in texts], teacher)
+    replies = [(text, synthesise("piper:en_GB-cori-high", text)) for text in texts]
+    compare("Piper's cori", replies, teacher)
+    mishaps(replies)
     compare("a person", list(people()), teacher)
     compare("a person, 10 dB over noise", [(t, with_noise(s)) for t, s in people()], teacher)
     stress_of_unknown_words()

@@ -10,10 +10,12 @@ VOICED = 0.6  # the least voicing at which a frame's pitch is believed
 MEMORY = 0.8  # what is left of a word's weight after each later word
 
 STRESSED = 6.0, 5.0, 0.45  # how far each cue is above the usual in a clearly stressed word
-WORD_SHARES = 0.55, 0.55, 0.45
+# In those units, how far a cue can count, and beyond what it is a slip, as of a pitch by an octave.
+LEAST, MOST, SLIP = -0.6, (2.0, 1.6, 1.5), (math.inf, 2.2, math.inf)
+WORD_SHARES = 0.7, 0.45, 0.35
 SYLLABLE_SHARES = 0.7, 0.4
-FINAL = -2.0, -1.0, 0.25  # what any word gains before punctuation
-QUIET_VOWELS = {"IY": -3.0, "UW": -3.0, "IH": -1.0, "UH": -1.0}  # by nature, in decibels
+FINAL = -1.5, -1.0, 0.3  # what any word gains before punctuation
+QUIET_VOWELS = {"IY": -2.0, "UW": -2.0, "IH": -1.0, "UH": -1.0}  # by nature, in decibels
 
 Rows = list[list[float]]  # of `Frames.prosody`
 
@@ -44,11 +46,14 @@ class EmphasisMeter:
             if math.isnan(value):
                 continue
             known, excess = self._weights[cue], value - self._usual[cue]
-            # No cue counts without limit, since a pitch may be an octave out.
-            relative = min(max(excess / STRESSED[cue], -0.6), 1.5)
-            emphasis += shares[cue] * relative * known / (known + 0.01)
-            self._weights[cue] = MEMORY * known + weight
-            self._usual[cue] += excess * weight / self._weights[cue]
+            relative = excess / STRESSED[cue]
+            slipped = known > 0 and abs(relative) > SLIP[cue]
+            if not slipped:
+                trust = known / (known + 0.01)
+                emphasis += shares[cue] * trust * min(max(relative, LEAST), MOST[cue])
+            counted = weight / 4 if slipped else weight
+            self._weights[cue] = MEMORY * known + counted
+            self._usual[cue] += excess * counted / self._weights[cue]
         return emphasis
 
 

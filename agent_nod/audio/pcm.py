@@ -1,13 +1,11 @@
-"""Audio as users bring it, turned into mono samples."""
+"""Chunks of PCM, as bytes or arrays, turned into mono samples."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agent_nod.arrays import FloatArray
 from agent_nod_bridge import InputError
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
@@ -30,26 +28,6 @@ def check_rate(rate: int) -> None:
         raise InputError(
             f"sample_rate must be a whole number from {LOWEST_RATE} to {HIGHEST_RATE}, not {rate!r}"
         )
-
-
-def read_audio(path: Path) -> tuple[FloatArray, int]:
-    """A WAV, FLAC, OGG or MP3 file's (samples,), with its channels mixed, and its sample rate."""
-    import soundfile  # it takes a while, and only files need it
-
-    try:
-        with path.open("rb") as file, soundfile.SoundFile(file) as sound:
-            blocks = [block.mean(1) for block in sound.blocks(2**16, dtype="f4", always_2d=True)]
-            samples, rate = np.concatenate([np.zeros(0, np.float32), *blocks]), sound.samplerate
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except soundfile.LibsndfileError as error:
-        reason = error.error_string.rstrip(".")
-        raise InputError(f"cannot read {path} as WAV, FLAC, OGG or MP3: {reason}") from None
-    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-        import soxr
-
-        return soxr.resample(samples, rate, 16_000), 16_000
-    return samples, rate
 
 
 class PcmReader:
@@ -88,16 +66,15 @@ def _refuse_file(head: bytes) -> None:
 def _mono(audio: NDArray[Any]) -> NDArray[Any]:
     if audio.dtype.kind not in "if":
         raise InputError(f"audio must hold signed integers or floats, not {audio.dtype}")
+    if not audio.size:
+        return np.zeros(0)
     if audio.ndim == 2 and min(audio.shape) <= 2:
-        audio = (
-            audio.mean(int(audio.shape[1] in (1, 2))).astype(audio.dtype)
-            if audio.size
-            else audio.ravel()
-        )
+        channels = 1 if audio.shape[1] <= 2 else 0
+        audio = audio.mean(channels).astype(audio.dtype)
     if audio.ndim != 1:
         raise InputError(f"audio must be mono or stereo, not of shape {audio.shape}")
     if audio.dtype.kind == "i":
         return audio
-    if not np.abs(audio).max(initial=0) < np.float64(1e15):
+    if not np.abs(audio).max() < np.float64(1e15):
         raise InputError("the audio holds a sample that is infinite or not a number")
     return np.asarray(audio * np.float64(32768))

@@ -22,6 +22,7 @@ UNMARKED_GAP = 12.0  # entering a gap where there is no punctuation
 HALF_PHONE = 3.0  # passing over one state, as quick speech must
 SKIPPED_WORD = 14.0
 JUMP = 25.0  # from the start of a search to any gap
+LIKELY, KIN = 0.5, 0.12  # for a letter: the weights of its usual phones, and of other ones
 NEVER = 1e9
 
 ARCS = 5  # into each state: from itself, from the three before it, and a jump
@@ -43,7 +44,7 @@ def _pooling() -> tuple[FloatArray, FloatArray]:
     for column, name in enumerate(_NAMES[1:_LOOSE_GAP], 1):
         if name in _BROAD:
             kin = _BROAD["v" if name in BROAD_VOWELS else "any"]
-            pool[:, column] = np.maximum(0.5 * among(_BROAD[name]), 0.12 * among(kin))
+            pool[:, column] = np.maximum(LIKELY * among(_BROAD[name]), KIN * among(kin))
         elif name in _WEAK:
             pool[:, column] = np.maximum(0.7 * among(name[:-1]), 0.2 * among("AH IH"))
         else:

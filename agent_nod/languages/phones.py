@@ -19,11 +19,20 @@ BROAD_VOWELS = {
     "v": " ".join(VOWELS),
 }
 BROAD_CONSONANTS = {
-    "stop": "P T K B D G DH V CH",
-    "hiss": "S Z SH ZH CH JH TH",
-    "nasal": "M N NG",
-    "liquid": "L R W ER D HH",
-    "lip": "F V W B TH",
+    "p": "P B V",
+    "t": "T D DH TH",
+    "k": "K G",
+    "g": "G K HH JH ZH",
+    "c": "K S CH SH TH HH",
+    "s": "S Z SH TH",
+    "sh": "SH ZH CH JH S",
+    "f": "F V B TH",
+    "w": "W V UW",
+    "j": "Y JH ZH HH",
+    "m": "M N",
+    "n": "N NG M",
+    "l": "L",
+    "r": "R ER D HH",
     "any": " ".join(CONSONANTS),
 }
 
@@ -37,7 +46,7 @@ _CODES = {symbol: code for code, symbol in enumerate(SYMBOLS)}
 
 def _milliseconds(symbol: str) -> int:
     if not symbol[-1].isdigit():
-        return 100 if symbol in ("S", "SH", "CH", "F", "hiss") else 65
+        return 100 if symbol in ("S", "SH", "CH", "F", "s", "sh") else 65
     long = symbol[:-1] in ("AA", "AE", "AO", "AW", "AY", "EY", "OW", "OY")
     return {"1": 100, "2": 85, "0": 60}[symbol[-1]] + 35 * long
 

@@ -14,12 +14,21 @@ _SOUNDS = {
     "o0": "o",
     "u0": "u",
     "v0": "y ai au ei eu ie oe oi ou ea eau ao @",
-    "stop": "p t k b d q",
-    "hiss": "s z sh sch zh ts tsch",
-    "nasal": "m n ng",
-    "liquid": "l r",
-    "lip": "f v w ph",
-    "any": "c g j x ch kh gh th",
+    "p": "p b",
+    "t": "t d th",
+    "k": "k q qu ck",
+    "g": "g gh",
+    "c": "c ch kh x",
+    "s": "s z ts",
+    "sh": "sh sch zh tsch sz cz",
+    "f": "f v ph",
+    "w": "w",
+    "j": "j",
+    "m": "m",
+    "n": "n ng",
+    "l": "l",
+    "r": "r",
+    "any": "#",
 }
 _PHONES = {group: encode(phone) for phone, groups in _SOUNDS.items() for group in groups.split()}
 _GROUPS = re.compile("|".join(sorted(_PHONES, key=len, reverse=True)))
@@ -35,9 +44,9 @@ def is_latin(word: str) -> bool:
 
 
 def sound_out(word: str) -> bytes:
-    """Broad phones, none of them stressed. A digit counts as a syllable and a half."""
+    """Broad phones, none of them stressed. A digit counts as a syllable."""
     letters = _DOUBLED.sub(r"\1", anyascii(_UNSPOKEN.sub("", word)).lower())
     if _WITHOUT_VOWELS.search(word):
         letters = _BETWEEN_CONSONANTS.sub(r"\1@", letters)
-    letters = re.sub("[1-9]", "c@c@c", letters).replace("0", "c@")
+    letters = re.sub("[1-9]", "#@#", letters).replace("0", "#@")
     return b"".join(_PHONES[group] for group in _GROUPS.findall(letters))

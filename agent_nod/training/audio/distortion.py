@@ -15,9 +15,8 @@ def wander(random: Generator, count: int, knots: int) -> FloatArray:
 def distort(random: Generator, samples: FloatArray, rate: int) -> FloatArray:
     """Pass speech through a random room and channel."""
     count = len(samples)
-    samples = samples * 10 ** (
-        wander(random, count, 2 + 3 * count // rate) * random.uniform(0, 0.2)
-    )
+    swell = wander(random, count, 2 + 3 * count // rate) * random.uniform(0, 0.2)
+    samples = samples * 10**swell
     response = np.zeros(rate // 2)
     if random.random() < 0.45:
         decay = np.exp(-6.9 * np.arange(len(response)) / rate / random.uniform(0.1, 0.7))
@@ -54,7 +53,7 @@ def noise(random: Generator, count: int, rate: int) -> FloatArray:
     """One or two sounds that are not speech, with a standard deviation of 1."""
     total = np.zeros(count)
     for _ in range(random.integers(1, 3)):
-        make = (_fan, _fan, _fan, _fan, _hum, _tones, _clicks)[random.integers(7)]
+        make = (_fan, _fan, _fan, _fan, _hum, _tones, _tune, _tune, _clicks)[random.integers(9)]
         sound = make(random, count, rate)
         total += sound / (sound.std() + 1e-9) * 10 ** random.uniform(-1.5, 0)
     return total / float(total.std() + 1e-9)
@@ -81,6 +80,22 @@ def _tones(random: Generator, count: int, rate: int) -> FloatArray:
     chord = np.sin(random.choice(pitches, (random.integers(1, 4), 1)) * angles).sum(0)
     beeping = wander(random, count, 2 + 4 * count // rate) > 0
     return np.asarray(chord * beeping if random.random() < 0.5 else chord)
+
+
+def _tune(random: Generator, count: int, rate: int) -> FloatArray:
+    """Notes of an instrument: held or plucked, alone or in chords."""
+    harmonics = np.arange(1, random.integers(2, 14))
+    sizes = harmonics ** -random.uniform(0.3, 2) * random.uniform(0.2, 1, len(harmonics))
+    cycle = np.sin(2 * np.pi * np.arange(1024)[:, None] / 1024 * harmonics) @ sizes
+    times = np.arange(int(rate * random.uniform(0.12, 0.7))) / rate
+    sounding = np.minimum(times, times[-1] * random.uniform(0.6, 1) - times)
+    envelope = np.clip(sounding * random.uniform(15, 200), 0, 1)
+    envelope *= np.exp(-times * random.choice([0, 3, 10]))
+    times = times + random.choice([0, 0, 3e-4]) * np.sin(2 * np.pi * 5.5 * times)  # vibrato
+    semitones = random.integers(0, 14, (1 + count // len(times), random.choice([1, 1, 3]), 1))
+    hertz = random.uniform(90, 450) * 2 ** (semitones / 12)
+    notes = cycle[(1024 * hertz * times).astype(int) % 1024].sum(1) * envelope
+    return np.asarray(notes.ravel()[:count])
 
 
 def _clicks(random: Generator, count: int, rate: int) -> FloatArray:

@@ -1,16 +1,19 @@
 """Synthetic speech with true word times, for training, tests and benchmarks.
 
-A voice is named `engine:name`, such as `flite:slt`, `espeak:de`, `festival:ked_diphone` or
-`piper:en_US-john-medium`. The first three are Debian's programs; Piper is the `piper` extra.
+A voice is named `engine:name`, such as `flite:slt`, `espeak:de`, `festival:ked_diphone`,
+`piper:en_US-john-medium` or `kokoro:voices/af_sky.bin`. The first three are Debian's programs; the
+others need the `piper` extra. Kokoro gives no times.
 """
 
 import ctypes
+import json
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,8 +33,9 @@ class Speech(NamedTuple):
 
 def synthesise(voice: str, text: str, timed: bool = True) -> Speech:
     """Speak `text`. Without `timed`, `spans` may be empty, which is quicker."""
-    engine, name = voice.split(":")
+    engine, name = voice.split(":", 1)
     engines = {"flite": _flite, "festival": _festival, "espeak": _espeak, "piper": _piper}
+    engines["kokoro"] = _kokoro
     return engines[engine](name, text, text.split() if timed else [])
 
 
@@ -137,24 +141,26 @@ def _espeak(name: str, text: str, words: list[str]) -> Speech:
     return Speech(samples, rate, spans)
 
 
+def _session(model: str | bytes) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # by default it spins on every core
+    return onnxruntime.InferenceSession(model, options)
+
+
 @cache
 def _piper_voice(name: str) -> Any:
     import onnx
-    import onnxruntime
     from huggingface_hub import hf_hub_download
     from piper import PiperVoice
     from piper.patch_voice_with_alignment import add_alignment_output
 
     stem = f"{name[:2]}/{name.replace('-', '/')}/{name}.onnx"
     path, config = (hf_hub_download("rhasspy/piper-voices", stem + end) for end in ("", ".json"))
-    voice, model, options = (
-        PiperVoice.load(path, config),
-        onnx.load(path),
-        onnxruntime.SessionOptions(),
-    )
+    voice, model = PiperVoice.load(path, config), onnx.load(path)
     add_alignment_output(model)
-    options.intra_op_num_threads = 1  # Piper's own session spins on every core
-    voice.session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    voice.session = _session(model.SerializeToString())
     return voice
 
 
@@ -173,3 +179,24 @@ def _piper(name: str, text: str, words: list[str]) -> Speech:
 
     samples = np.concatenate([chunk.audio_float_array for chunk in chunks])
     return Speech(samples, rate, _spans(words, phones_of, phones))
+
+
+@cache
+def _kokoro_model() -> tuple[Any, dict[str, int], Any]:
+    from huggingface_hub import hf_hub_download
+    from piper.phonemize_espeak import EspeakPhonemizer
+
+    repository = "onnx-community/Kokoro-82M-v1.0-ONNX"
+    tokenizer = json.loads(Path(hf_hub_download(repository, "tokenizer.json")).read_bytes())
+    session = _session(hf_hub_download(repository, "onnx/model.onnx"))
+    return session, tokenizer["model"]["vocab"], EspeakPhonemizer()
+
+
+def _kokoro(path: str, text: str, words: list[str]) -> Speech:
+    session, codes, phonemizer = _kokoro_model()
+    phonemes = " ".join(map("".join, phonemizer.phonemize("en-us", text)))
+    tokens = [codes[phoneme] for phoneme in phonemes if phoneme in codes]
+    style = np.fromfile(path, np.float32).reshape(-1, 1, 256)[len(tokens)]
+    speed = np.array([1.1], np.float32)
+    (samples,) = session.run(None, {"input_ids": [[0, *tokens, 0]], "style": style, "speed": speed})
+    return Speech(samples.ravel(), 24_000, [None] * len(words))

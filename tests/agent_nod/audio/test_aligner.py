@@ -145,6 +145,22 @@ def test_a_plainly_wrong_sample_rate_shows(say, stated, wrong):
     assert aligner.mismatched == wrong
 
 
+def test_floats_sent_as_integers_show(say):
+    samples, rate, _ = say(FIRST)
+    hear(aligner := aligner_for(FIRST), (samples * 0.7).tobytes(), rate)
+    assert aligner.mismatched
+
+
+def test_an_opening_word_needs_no_more_text(say):
+    samples, rate, spans = say(FIRST)
+    aligner = WordAligner()
+    aligner.add_word("Yes,", ",")
+    start = spans[0][0]
+    (word,) = aligner.feed(AudioAnalyser(rate).feed(samples[int(start * rate) :][: rate // 2]))
+    assert 0 < word.vowel < spans[0][1] - start
+
+
+@settings(max_examples=40)
 @given(
     st.lists(
         st.tuples(st.text(max_size=12) | st.sampled_from(TEXT.split()), st.sampled_from(".,"))

@@ -92,6 +92,23 @@ def test_files_are_mixed_down_and_brought_into_range(samples, tmp_path):
     assert len(mixed) / rate == pytest.approx(len(samples) / 96_000, abs=0.001)
 
 
+@pytest.mark.parametrize("kind", ["WAV", "FLAC", "OGG", "MP3"])
+def test_files_joined_end_to_end_are_read_whole_whatever_their_suffix(samples, tmp_path, kind):
+    soundfile.write(file := io.BytesIO(), samples, 16_000, format=kind)
+    (path := tmp_path / "a.raw").write_bytes(file.getvalue() * 3)
+    joined, _ = read_audio(path)
+    assert np.corrcoef(joined, np.tile(samples, 3))[0, 1] > 0.98
+
+
+def test_a_file_that_is_empty_or_too_long_is_refused(tmp_path):
+    soundfile.write(path := tmp_path / "a.wav", np.zeros(0), 16_000)
+    with pytest.raises(InputError, match="no audio"):
+        read_audio(path)
+    soundfile.write(path, np.zeros(10_000), 1)
+    with pytest.raises(InputError, match="2 hours"):
+        read_audio(path)
+
+
 def test_a_missing_or_damaged_file_gives_one_line(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         read_audio(path := tmp_path / "a.wav")
