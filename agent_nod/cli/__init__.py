@@ -36,8 +36,6 @@ app.add_typer(motion.app, name="motion")
 def main() -> None:
     """Run a command; a user's mistake ends it with one line instead of a traceback."""
     # Whatever Windows' code page is, pipes carry UTF-8.
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # for files' names
     logging.basicConfig(format="%(message)s")

@@ -40,6 +40,8 @@ def plan(
     ] = None,
     rate: Annotated[float, Option(help="How often the head moves, 0 to 4.")] = 1.0,
     gain: Annotated[float, Option(help="How far it moves, 0 to 3.")] = 1.0,
+    ambient: Annotated[float, Option(help="How far it moves between gestures, 0 to 3.")] = 1.0,
+    seed: Annotated[int, Option(help="Another seed gives another take.")] = 0,
     act: Annotated[str | None, Option(help="The dialog act; predicted if absent.")] = None,
     fps: Annotated[float | None, Option(help="Frames a second, of curve (60) or json.")] = None,
     explain: Annotated[bool, Option("--explain", help="Show each word's tags and scores.")] = False,
@@ -69,7 +71,7 @@ def plan(
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
     fps = CURVE_FPS if fps is None and format is Format.CURVE else fps
     options: dict[str, Any] = {"rate": rate, "gain": gain, "act": act, "fps": fps}
-    options["explain"] = explain
+    options |= {"ambient": ambient, "seed": seed, "explain": explain}
     if input is None:
         if timings:
             options["words"] = read_timings(read_text(timings), engine)

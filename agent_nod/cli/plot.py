@@ -9,7 +9,7 @@ from agent_nod_bridge import Curve, InputError, Plan
 
 FPS = 120
 LONGEST_SECONDS = 120
-INK, NOD, SHAKE, SCORE = "#1f2933", "#0b6bcb", "#d9480f", "#dde5ee"
+INK, NOD, SHAKE, TILT, SCORE = "#1f2933", "#0b6bcb", "#d9480f", "#5c940d", "#dde5ee"
 
 
 def save_plot(plan: Plan, path: Path) -> None:
@@ -23,13 +23,17 @@ def save_plot(plan: Plan, path: Path) -> None:
     figure = Figure((max(6.0, 1.9 * curve.end), 2.9), dpi=130, layout="constrained")
     head, scores = figure.subplots(2, sharex=True, height_ratios=(3, 1))
 
-    if any(angles.yaw):
-        head.plot(times, angles.yaw, color=SHAKE, linewidth=2, label="yaw")
-    head.plot(times, angles.pitch, color=NOD, linewidth=2, label="pitch (chin down)")
+    for gesture in plan.gestures:
+        colour = NOD if gesture.kind == "nod" else SHAKE
+        head.axvspan(gesture.start, gesture.end, color=colour, alpha=0.08, linewidth=0)
+    head.plot(times, angles.pitch, color=NOD, linewidth=2, label="pitch (chin down)", zorder=3)
+    for label, colour, axis in ("yaw", SHAKE, angles.yaw), ("roll", TILT, angles.roll):
+        if any(axis):
+            head.plot(times, axis, color=colour, linewidth=1.5, label=label)
     head.set_ylabel("degrees")
     head.margins(y=0.15)
     head.invert_yaxis()
-    figure.legend(loc="outside upper right", frameon=False, ncols=2)
+    figure.legend(loc="outside upper right", frameon=False, ncols=3)
     head.tick_params(bottom=False)
 
     colours = {g.word: NOD if g.kind == "nod" else SHAKE for g in plan.gestures}

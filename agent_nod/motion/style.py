@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from agent_nod.motion.kinemes.events import FPS, Events, find_events
-from agent_nod.motion.kinemes.model import learn_kinemes, mean_speeds
+from agent_nod.motion.kinemes.events import find_events
 from agent_nod.motion.nods import find_nods
 from agent_nod.motion.tracks.track import DEGREES_PER_FACE_WIDTH, Track
-from agent_nod.planning.style import DEFAULT_NODS, Filter, Kineme, NodStyle, Style
+from agent_nod.planning.style import DEFAULT_NODS, NodStyle, Style
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
@@ -60,8 +59,6 @@ def learn_style(tracks: Sequence[Track], face_width: float | None = None, note: 
     return Style(
         source=f"{source} {note}".strip(),
         nods=NodStyle(*within_format.round(2).tolist()),
-        kineme_fps=float(FPS),
-        kinemes=_own_kinemes([events for events in moving if len(events)], scale),
     )
 
 
@@ -73,21 +70,3 @@ def _say(caveat: str) -> str:
 def _in_degrees(track: Track, face_width: float | None) -> Track:
     scale = track.degrees_per_unit or (face_width and DEGREES_PER_FACE_WIDTH / face_width)
     return replace(track, position=track.position * scale, unit="degrees") if scale else track
-
-
-def _own_kinemes(moving: list[Events], scale: float) -> tuple[Kineme, ...]:
-    if not moving:
-        return ()
-    size = min(MAX_KINEMES, max(1, sum(map(len, moving)) // EVENTS_A_KINEME))
-    kinemes = learn_kinemes(moving, size, ensemble=5)
-    mixture = kinemes.mixtures[0]
-    gains = mean_speeds(mixture, moving, [(scale * events.speeds) ** 2 for events in moving])
-    found = []
-    for kineme, weight in enumerate(mixture.weights.round(3).tolist()):
-        yaw, pitch = (
-            Filter(tuple(coefficients[1:].round(5).tolist()), round(min(float(gain), 2000), 2))
-            for coefficients, gain in zip(kinemes.filters(kineme), gains[kineme], strict=True)
-        )
-        if weight:
-            found.append(Kineme(weight, pitch, yaw))
-    return tuple(found)

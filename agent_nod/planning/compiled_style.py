@@ -4,35 +4,47 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from agent_nod.planning import constants as c
 from agent_nod.planning.shapes import Shapes, corpus_shapes, styled_shapes
-from agent_nod.planning.style import load_style
-from agent_nod.planning.sway import Waves, sway_waves
+from agent_nod.planning.style import (
+    DEFAULT_LISTENING,
+    DEFAULT_SPEAKING,
+    Axes,
+    SpeakingStyle,
+    load_style,
+)
 from agent_nod.scoring.model import Durations
 from agent_nod.text.analysis import SHIPPED
 from agent_nod_bridge import InputError
-from agent_nod_bridge.protocol.plan import Sway
+from agent_nod_bridge.protocol.plan import USUAL_SIZE, Size
+from agent_nod_bridge.protocol.utterance import MotionOptions
 
 
 class CompiledStyle(NamedTuple):
-    """A style, ready to play. With no style, nods are as in the corpus and nothing sways."""
+    """A style, ready to play. With no style, nods are as in the corpus."""
 
     shapes: Shapes
     per_minute: float | None = None  # of nods; None leaves it to the scorer
-    pitch: Waves = ()
-    yaw: Waves = ()
+    speaking: SpeakingStyle = DEFAULT_SPEAKING
+    listening: Axes = DEFAULT_LISTENING
 
     def rate(self, usual: float) -> float:
         return usual if self.per_minute is None else self.per_minute
 
-    def sway(self, seed: int, gain: float) -> Sway | None:
-        if not (self.pitch or self.yaw):
-            return None
-        if gain == 1:
-            return Sway(seed, self.pitch, self.yaw)
-        pitch, yaw = (
-            tuple((hz, gain * size) for hz, size in axis) for axis in (self.pitch, self.yaw)
+    def idle_size(self, options: MotionOptions) -> Size:
+        """By how much players multiply their motion between utterances."""
+        scale = ambient_scale(options)
+        if scale == 1 and self.listening is DEFAULT_LISTENING:
+            return USUAL_SIZE
+        pitch, yaw, roll = (
+            round(min(scale * own / usual, c.LARGEST_IDLE), 3)
+            for own, usual in zip(self.listening, DEFAULT_LISTENING, strict=True)
         )
-        return Sway(seed, pitch, yaw)
+        return pitch, yaw, roll
+
+
+def ambient_scale(options: MotionOptions) -> float:
+    return options.ambient * options.gain if options.rate else 0.0
 
 
 class StyleCatalogue:
@@ -68,4 +80,5 @@ class StyleCatalogue:
 
 def _prepare(path: Path) -> CompiledStyle:
     style = load_style(path)
-    return CompiledStyle(styled_shapes(style.nods), style.nods.per_minute, *sway_waves(style))
+    shapes = styled_shapes(style.nods)
+    return CompiledStyle(shapes, style.nods.per_minute, style.speaking, style.listening)

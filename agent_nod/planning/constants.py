@@ -19,8 +19,8 @@ CLOSEST_STROKES: Final = 0.55
 AFTER_REFUSAL: Final = 3.0  # in which a mere emphasis could be read as taking the refusal back
 # These are in mean intervals between nods.
 SHORTEST_GAP: Final = 0.25
-LONGEST_GAP: Final = 1.7
-GAP_FILLED_WITHIN: Final[Range] = (1.4, 2.0)
+LONGEST_GAP: Final = 2.1
+GAP_FILLED_WITHIN: Final[Range] = (1.6, 2.4)
 
 # Which words give cues.
 FEWEST_WORDS: Final = 3  # in a phrase that has a word to single out
@@ -38,7 +38,7 @@ LISTENING_STRENGTH: Final = 0.5  # at most, as a share of the agent's own agreem
 
 # Shapes, with no style.
 AGREE_DEGREES: Final[Range] = (6.0, 8.3)
-EMPHASIS_DEGREES: Final[Range] = (3.2, 6.2)
+EMPHASIS_DEGREES: Final[Range] = (4.0, 6.5)
 LISTEN_DEGREES: Final[Range] = (3.5, 6.0)
 SHAKE_DEGREES: Final[Range] = (6.0, 8.3)
 NOD_CYCLE: Final[Range] = (0.33, 0.39)  # of a nod that repeats
@@ -54,8 +54,44 @@ STYLED_AGREE_REPEATS: Final = 0.4  # more, for a person who repeats at all
 
 # Placing a gesture.
 OVERHANG: Final = 0.42  # by which it may outlast its phrase
-LONGEST_LEAD: Final = 0.5  # by which it may start before the word ahead of its own
+LONGEST_LEAD: Final = 0.3  # by which any motion may start before the last word has ended
+SENTENCE_LEAD: Final = 0.1  # the same, after a sentence
 NEXT_LEAD: Final = 0.2  # left for the next gesture to reach its stroke
 LARGEST_ANGLE: Final = 25.0
 QUICKEST_LEAD: Final = 0.1  # from rest to the stroke
 FASTEST_LEAD: Final = 220.0  # mean degrees a second on the way there
+
+# Postures. Holds are multiples of the style's, and sizes of its standard deviations.
+LARGEST_POSTURE: Final = 8.0  # degrees of standard deviation, whatever `gain` and `ambient` ask
+EDGE_PAUSE: Final = 0.15  # which starts a phrase, even with no comma
+SHORTEST_HOLD: Final = 0.45
+LONGEST_HOLD: Final = 1.3  # after which it changes within a phrase
+SHIFT_SECONDS: Final[Range] = (0.4, 0.7)
+SHIFT_LEAD: Final = 0.22  # by which a change starts before its word
+POSTURE_CONTRAST: Final = -0.2  # the share of a posture that stays in the next
+OPENING_LIFT: Final = 0.4
+CADENCE_SHARE: Final = 0.55  # of statements, on whose last word the chin comes down
+CADENCE_DROP: Final = 0.8
+QUESTION_WORDS: Final = 3  # at its end, over which the head lifts and tilts
+QUESTION_LIFT: Final = 1.2
+QUESTION_TILT: Final = 1.5
+QUESTION_HELD: Final = 0.5
+RETURN_SECONDS: Final = 0.9  # to rest, after the last word
+LARGEST_IDLE: Final = 4.0  # times the usual motion between utterances
+
+# Beats, and the drift between them.
+LARGEST_BEAT: Final = 6.0
+LEAST_STRESS: Final = 0.3
+BEAT_SECONDS: Final[Range] = (0.15, 0.24)
+RECOVERY: Final = 2.2  # times as long as the beat
+CLOSEST_BEATS: Final = 0.3
+BEAT_SPACING: Final = 0.55  # within a very long word
+MOST_BEATS: Final = 400  # in one word
+RELAXED: Final = 0.96  # what is left of a posture after each beat or drift
+WANDER: Final = (1.0, 2.4, 2.6)  # the width of a drift in pitch, yaw and roll, in beats
+DRIFT_SECONDS: Final = 0.8
+SHORTEST_DRIFT: Final = 0.25
+DRIFT_OVERLAP: Final = 0.2  # with the move before, so that the head never quite stops
+MOST_DRIFTS: Final = 60  # in one silence
+QUIET_BEFORE: Final = 0.35  # a gesture's stroke: words that end within it get no beat or posture
+GESTURE_OVERLAP: Final = 0.1  # by which a beat may start before a gesture is over

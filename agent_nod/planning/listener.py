@@ -39,7 +39,7 @@ class Listener:
         self._cues.set_now(chunk.now)
         for count, word in enumerate(map(self._cues.hear, chunk.words), 1):
             plan.words.append(word)
-            self._scheduler.advance(word.start, word.end)
+            self._scheduler.selector.advance(word.start, word.end)
             if count % STEP_WORDS == 0:
                 yield
         if cues := self._cues.take(final=chunk.final):

@@ -9,6 +9,7 @@ from agent_nod.planning.compiled_style import StyleCatalogue
 from agent_nod.planning.cues.partner import PartnerCues
 from agent_nod.planning.listener import Listener
 from agent_nod.planning.scheduler import GestureScheduler
+from agent_nod.planning.selector import Memory
 from agent_nod.planning.session import LocalSession
 from agent_nod.planning.stream import Stream, require_content
 from agent_nod.planning.style import DEFAULT_NODS
@@ -69,15 +70,16 @@ class NodPlanner:
         """Start an agent in this process, with the methods of a `Client`."""
         return LocalSession(self, agent, on_event)
 
-    def open_stream(self, options: Options) -> Stream:
+    def open_stream(self, options: Options, memory: Memory | None = None) -> Stream:
         scorer = self.model.scorer(options.scorer) if options.scorer else self._scorer
-        return Stream(self.text_models, scorer, self.styles.get(options.style), options)
+        style = self.styles.get(options.style)
+        return Stream(self.text_models, scorer, style, options, memory or Memory(options.seed or 0))
 
     def open_listener(self, options: Options) -> Listener:
         style = self.styles.get(options.style)
         usual = DEFAULT_NODS.per_minute
         per_minute = c.LISTENING_PER_MINUTE * style.rate(usual) / usual
-        scheduler = GestureScheduler(per_minute, style.shapes, options)
+        scheduler = GestureScheduler(per_minute, style.shapes, options, Memory())
         return Listener(PartnerCues(self.text_models.lexicon), scheduler)
 
 

@@ -37,6 +37,7 @@ class Key(NamedTuple):
 class Entry:
     stream: Stream | Listener
     hold: bool = False
+    remembered: bool = False  # by its agent; one with a `seed` is not
     touched: float = 0.0
     size: int = 0
 

@@ -1,13 +1,12 @@
 """Cues to gestures: which of them, how large, and when, each clear of the one before."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
 from agent_nod.planning import constants as c
 from agent_nod.planning.cues.cue import Cue
-from agent_nod.planning.selector import NodSelector
+from agent_nod.planning.selector import Memory, NodSelector
 from agent_nod.planning.shapes import Shapes
 from agent_nod_bridge import Gesture
 from agent_nod_bridge.protocol.utterance import Options
@@ -16,23 +15,21 @@ from agent_nod_bridge.protocol.utterance import Options
 class GestureScheduler:
     """`choose` among a stretch of speech's cues, then `place` each once its time is certain."""
 
-    def __init__(self, per_minute: float, shapes: Shapes, options: Options) -> None:
-        self._selector = NodSelector(per_minute * options.rate)
+    def __init__(self, per_minute: float, shapes: Shapes, options: Options, memory: Memory) -> None:
+        self.selector = NodSelector(per_minute * options.rate, memory)
         self._shapes, self._options = shapes, options
         self._repeats_owed: dict[str, float] = defaultdict(float)  # so that a mean of 1.3 holds
-        self.settled_until = 0.0  # no later gesture starts before this
+        self.settled_until = 0.0  # no later motion starts before this
 
     def choose(self, ranked: Iterable[Cue], start: float, end: float) -> list[Cue]:
-        chosen = self._selector.choose(ranked, start, end) if self._options.rate else []
+        chosen = self.selector.choose(ranked, start, end) if self._options.rate else []
         for cue, following in pairwise(chosen):
             cue.room = min(cue.room, following.time - c.NEXT_LEAD - cue.time)
         return chosen
 
-    def advance(self, start: float, end: float) -> None:
-        self._selector.advance(start, end)
-
     def settle(self, until: float) -> None:
-        self.settled_until = max(self.settled_until, until)
+        if until > self.settled_until:
+            self.settled_until = until
 
     def place(self, cue: Cue) -> Gesture:
         shaking = cue.function == "negate"
@@ -44,14 +41,14 @@ class GestureScheduler:
 
         lead = cycle * (0.3 if shaking else 0.5)
         stroke = max(cue.time, self.settled_until + max(c.QUICKEST_LEAD, 0.7 * lead))
-        start = max(stroke - lead, self.settled_until)
+        start = max(round(stroke - lead, 3), int(1000 * self.settled_until + 1) / 1000)
         self.settled_until = round(stroke - lead + repeats * cycle, 3)
         largest = min(c.LARGEST_ANGLE, c.FASTEST_LEAD * (stroke - start))
         return Gesture(
             "shake" if shaking else "nod",
             cue.function,
             cue.word,
-            math.ceil(start * 1000 - 1e-6) / 1000,
+            start,
             round(stroke, 3),
             self.settled_until,
             round(min(amplitude * self._options.gain, largest), 2),

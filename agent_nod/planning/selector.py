@@ -8,6 +8,7 @@ import math
 from bisect import bisect
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import NamedTuple
 
 from agent_nod.planning import constants as c
 from agent_nod.planning.cues.cue import ALWAYS, Cue
@@ -15,18 +16,31 @@ from agent_nod.planning.cues.cue import ALWAYS, Cue
 _time = attrgetter("time")
 
 
+class Memory(NamedTuple):
+    """What an agent carries from one utterance to the next."""
+
+    seed: int = 0
+    budget: float = 0.0
+    still: float = 0.0  # seconds of speech since the last stroke
+
+
 class NodSelector:
     """Follows one utterance, or one turn of the partner's. No choice depends on later cues."""
 
-    def __init__(self, per_minute: float) -> None:
+    def __init__(self, per_minute: float, memory: Memory) -> None:
         self._per_second = per_minute / 60
         self._interval = 1 / self._per_second if per_minute else math.inf
-        self._budget = 0.0
-        self._still = 0.0  # seconds of speech since the last stroke
+        self._seed, self._budget, self._still = memory
         self._spoken = self._estimated = self._earned = 0.0  # seconds: real, guessed and paid for
         self._spoken_until: float | None = None
         self._pace = 1.0  # real seconds to an estimated one
         self._last = self._last_refusal = -math.inf  # strokes
+
+    @property
+    def memory(self) -> Memory:
+        error = self._spoken - self._earned
+        budget = min(max(self._budget + error * self._per_second, c.MOST_DEBT), c.MOST_BUDGET)
+        return Memory(self._seed + 1, budget, max(self._still + error, 0.0))
 
     def advance(self, start: float, end: float) -> None:
         """Count speech that really ran from `start` to `end`."""

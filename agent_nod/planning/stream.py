@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agent_nod.planning import constants as c
+from agent_nod.planning.ambient import AmbientMotion
 from agent_nod.planning.chunks import ChunkReader
-from agent_nod.planning.compiled_style import CompiledStyle
+from agent_nod.planning.compiled_style import CompiledStyle, ambient_scale
 from agent_nod.planning.cues.cue import Cue
-from agent_nod.planning.cues.text import PhraseCues, phrase_variation
+from agent_nod.planning.cues.text import PhraseCues
 from agent_nod.planning.scheduler import GestureScheduler
+from agent_nod.planning.selector import Memory
 from agent_nod.scoring.scorer import Scorer
 from agent_nod.text.acts import parse_act
 from agent_nod.text.analysis import TextModels
 from agent_nod.text.tokens import TimedSpan
 from agent_nod_bridge import Angles, Curve, InputError, Plan, Word
-from agent_nod_bridge.protocol.plan import Sway
 from agent_nod_bridge.protocol.utterance import Options, Utterance, validate
 
 MAX_FRAMES = 500_000  # of `angles`: over two hours at 60 a second
@@ -26,15 +27,23 @@ class Stream:
     """However the utterance is cut, the plans of its chunks add up to the plan of the whole."""
 
     def __init__(
-        self, text: TextModels, scorer: Scorer, style: CompiledStyle, options: Options
+        self,
+        text: TextModels,
+        scorer: Scorer,
+        style: CompiledStyle,
+        options: Options,
+        memory: Memory,
     ) -> None:
         self._text, self._scorer, self._style, self._options = text, scorer, style, options
         self._act = None if options.act is None else parse_act(options.act)
         self._reader = ChunkReader(text.lexicon, timed=options.timed, engine=options.engine)
-        self._scheduler = GestureScheduler(style.rate(scorer.per_minute), style.shapes, options)
+        self._scheduler = GestureScheduler(
+            style.rate(scorer.per_minute), style.shapes, options, memory
+        )
+        self._seed = memory.seed
         self._cues: PhraseCues | None = None  # of the phrase that is being spoken
         self._chosen: list[Cue] = []  # those of them that wait for their words
-        self._sway: Sway | None = None
+        self._ambient: AmbientMotion | None = None
         self._curve = Curve() if options.fps else None
         self._word_count = self._frames_sent = 0
         self._finished = False
@@ -42,6 +51,10 @@ class Stream:
     @property
     def size(self) -> int:
         return self._reader.size
+
+    @property
+    def memory(self) -> Memory:
+        return self._scheduler.selector.memory
 
     def feed(
         self,
@@ -71,7 +84,11 @@ class Stream:
                 self._add(span, plan)
             yield
         self._finished = chunk.final
-        plan.sway = self._sway if plan.words else None
+        if self._ambient:
+            if chunk.final:
+                self._ambient.finish(self._scheduler.settled_until)
+            plan.moves, self._ambient.moves = self._ambient.moves, []
+        plan.idle = self._style.idle_size(self._options)
         if self._curve and self._options.fps:
             yield from self._sample(self._curve, self._options.fps, plan)
 
@@ -79,18 +96,27 @@ class Stream:
         cues, scheduler, options, phrase = self._cues, self._scheduler, self._options, span.phrase
         if opens_phrase := cues is None or cues.phrase is not phrase:
             cues = self._cues = PhraseCues(
-                self._text.analyse(phrase, self._act), self._scorer, cues
+                self._text.analyse(phrase, self._act), self._scorer, cues, self._seed
             )
             ranked = cues.ranked(options.rate)
             self._chosen = scheduler.choose(ranked, phrase.starts[0], phrase.ends[-1])[::-1]
         assert cues
-        if options.rate and options.gain and not self._word_count:
-            self._sway = self._style.sway(int(2**31 * phrase_variation(phrase)), options.gain)
-        scheduler.advance(span.starts[0], span.ends[-1])
-        while self._chosen and self._chosen[-1].word <= span.places[-1]:
-            cue = cues.timed(self._chosen.pop(), span, self._word_count)
-            plan.gestures.append(scheduler.place(cue))
-        scheduler.settle(span.starts[-1] - c.LONGEST_LEAD)
+        if not self._word_count and (scale := ambient_scale(options)):
+            seed = self._seed << 32 | int(2**32 * cues.variation)
+            self._ambient = AmbientMotion(self._style.speaking, scale, seed)
+        scheduler.selector.advance(span.starts[0], span.ends[-1])
+        chosen, ambient = self._chosen, self._ambient
+        for place, accent in zip(span.places, cues.accents(span), strict=True):
+            if ambient:
+                # Both times are estimates, so this holds however the words are timed.
+                quiet = (
+                    bool(chosen) and chosen[-1].time < phrase.ends[max(place, 0)] + c.QUIET_BEFORE
+                )
+                ambient.add(accent, scheduler.settled_until, quiet=quiet)
+            while chosen and chosen[-1].word <= place:
+                cue = cues.timed(chosen.pop(), span, self._word_count)
+                plan.gestures.append(scheduler.place(cue))
+            scheduler.settle(accent.end - (c.SENTENCE_LEAD if accent.ends else c.LONGEST_LEAD))
         if options.explain:
             plan.words += cues.explained(span, opens_phrase=opens_phrase)
         else:
@@ -98,7 +124,7 @@ class Stream:
         self._word_count += len(span.tokens)
 
     def _sample(self, curve: Curve, fps: float, plan: Plan) -> Iterator[None]:
-        """Sample as far as no later gesture can reach back."""
+        """Sample as far as no later motion can reach back."""
         curve.extend(plan)
         first = self._frames_sent
         stop = curve.frame_count(fps)
@@ -110,7 +136,7 @@ class Stream:
         plan.angles = Angles(first / fps, fps, [], [], [])
         for start in range(first, stop, STEP_FRAMES):
             frames = range(start, min(start + STEP_FRAMES, stop))
-            plan.extend(Plan([], [], curve.sample(fps, frames)))
+            plan.angles.extend(curve.sample(fps, frames))
             yield
         self._frames_sent = stop
 

@@ -6,9 +6,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from agent_nod_bridge.protocol.errors import InputError
-from agent_nod_bridge.protocol.plan import Plan
+from agent_nod_bridge.protocol.plan import Angles, Plan, Size, StateName
 from agent_nod_bridge.protocol.utterance import (
     Label,
+    MotionOptions,
     Options,
     Seconds,
     TimedWord,
@@ -63,6 +64,13 @@ class Listen(Options, kw_only=True, tag_field="type", tag="listen"):
                 raise InputError(f"`{name}` has no meaning for `listen`")
 
 
+class State(MotionOptions, kw_only=True, tag_field="type", tag="state"):
+    v: int
+    agent: Agent = "default"
+    id: Label | None = None
+    state: StateName
+
+
 class Play(Addressed, kw_only=True, tag="play"):
     at: Seconds = 0.0
 
@@ -97,7 +105,8 @@ class PlanMessage(Plan, kw_only=True, tag_field="type", tag="plan"):
 
 
 class Ok(Answer, kw_only=True, tag="ok"):
-    pass
+    idle: Size | None = None  # these two answer `state`, as in its event
+    angles: Angles | None = None
 
 
 class Pong(Answer, kw_only=True, tag="pong"):
@@ -111,6 +120,13 @@ class Pong(Answer, kw_only=True, tag="pong"):
 class Error(Answer, kw_only=True, tag="error"):
     code: str
     message: str
+
+
+class StateEvent(Answer, kw_only=True, tag="state"):
+    state: StateName
+    idle: Size
+    angles: Angles | None = None  # a loop, if the request had `fps`
+    seq: int
 
 
 class PlayEvent(Answer, kw_only=True, tag="play"):
@@ -130,10 +146,10 @@ class Welcome(Message, kw_only=True, tag="welcome"):
     run: str
 
 
-AgentRequest = Speak | Listen | Play | Pause | Cancel
+AgentRequest = Speak | Listen | State | Play | Pause | Cancel
 Request = AgentRequest | Ping
 Reply = PlanMessage | Ok | Pong | Error
-AgentEvent = PlanMessage | PlayEvent | PauseEvent | CancelEvent
+AgentEvent = PlanMessage | StateEvent | PlayEvent | PauseEvent | CancelEvent
 Event = AgentEvent | Welcome
 
 encode = msgspec.msgpack.Encoder(enc_hook=to_plain).encode
@@ -156,16 +172,19 @@ def as_request(fields: dict[str, Any]) -> AgentRequest:
     return request
 
 
-def event_for(request: AgentRequest, reply: Reply) -> AgentEvent | None:
+def event_for(request: AgentRequest, reply: PlanMessage | Ok) -> AgentEvent | None:
     """The event that follows a request and its reply, if any. It has yet to get its `seq`."""
     if isinstance(reply, PlanMessage):
-        return reply if reply.final or reply.words or reply.gestures else None
-    if not isinstance(reply, Ok):
-        return None
-    if isinstance(request, Play):
-        return PlayEvent(v=VERSION, agent=reply.agent, id=reply.id, at=request.at, seq=0)
-    kind = PauseEvent if isinstance(request, Pause) else CancelEvent
-    return kind(v=VERSION, agent=reply.agent, id=reply.id, seq=0)
+        return reply if reply.final or reply.words or reply.gestures or reply.moves else None
+    fields: dict[str, Any] = {"v": VERSION, "agent": reply.agent, "id": reply.id, "seq": 0}
+    match request:
+        case State(state=state) if reply.idle:
+            return StateEvent(**fields, state=state, idle=reply.idle, angles=reply.angles)
+        case Play(at=at):
+            return PlayEvent(**fields, at=at)
+        case Pause():
+            return PauseEvent(**fields)
+    return CancelEvent(**fields)
 
 
 def encode_request(fields: dict[str, Any]) -> bytes:

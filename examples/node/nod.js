@@ -44,21 +44,21 @@ async function perform() {
   const frames = [];
   for (let final = false; !final;) {
     const plan = await nextEvent("plan");
-    const { start, fps, pitch, yaw } = plan.angles;
-    pitch.forEach((_, i) => frames.push({ time: start + i / fps, pitch: pitch[i], yaw: yaw[i] }));
+    const { start, fps, pitch, yaw, roll } = plan.angles;
+    frames.push(...pitch.map((_, i) => [start + i / fps, pitch[i], yaw[i], roll[i]]));
     final = plan.final;
   }
   const { at } = await nextEvent("play");
   const zero = performance.now() / 1000 - at;
   for (const frame of frames) {
-    await sleep(Math.max(1000 * (zero + frame.time) - performance.now(), 0));
+    await sleep(Math.max(1000 * (zero + frame[0]) - performance.now(), 0));
     turnHead(frame);
   }
 }
 
 /** Your engine goes here. Degrees; positive pitch is chin down. */
-function turnHead({ time, pitch, yaw }) {
-  const columns = [time, pitch, yaw].map((value) => value.toFixed(3).padStart(8));
+function turnHead([time, pitch, yaw, roll]) {
+  const columns = [time, pitch, yaw, roll].map((value) => value.toFixed(3).padStart(8));
   console.log(...columns, "#".repeat(Math.round(3 * Math.hypot(pitch, yaw))));
 }
 
@@ -68,7 +68,7 @@ try {
   events.subscribe(`${agent}/`);
   await nextEvent("welcome"); // from here on, no event is missed
   await speak();
-  console.log("    time    pitch      yaw");
+  console.log("    time    pitch      yaw     roll");
   await perform();
 } catch (error) {
   console.error(

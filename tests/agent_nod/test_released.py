@@ -11,7 +11,7 @@ from agent_nod import NodPlanner
 from agent_nod.motion.inputs import read_track
 from agent_nod.motion.kinemes.model import load_kinemes, to_json
 from agent_nod.motion.nods import find_nods
-from agent_nod.planning.style import load_style
+from agent_nod.planning.style import DEFAULT_SPEAKING, load_style
 from agent_nod.scoring.model import NodModel
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
@@ -45,8 +45,13 @@ def test_a_model():
 
 def test_a_style():
     style = load_style(RELEASED / "style.json")
-    assert_holds(msgspec.to_builtins(style), stored("style.json"))
-    assert (style.nods.amplitude, style.nods.frequency) == (6.97, 1.98)
+    assert msgspec.to_builtins(style.nods) == stored("style.json")["nods"]
+    assert style.source == stored("style.json")["source"]
+    # Its kinemes are of a head that nods briskly and hardly turns.
+    assert style.speaking.beat.pitch > 0.8 * DEFAULT_SPEAKING.beat.pitch
+    assert style.speaking.posture.yaw < DEFAULT_SPEAKING.posture.yaw / 3
+    plan = NodPlanner(styles=[RELEASED / "style.json"]).plan("It leaves at nine.", fps=20)
+    assert any(plan.angles.roll)
 
 
 def test_kinemes():

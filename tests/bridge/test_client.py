@@ -18,7 +18,10 @@ def endpoints(planner):
 
 def test_a_client_gets_the_planners_plan_or_the_servers_error(planner, server):
     with Client(server.endpoint) as client:
-        assert client.plan("Yes, do.", gain=2).gestures == planner.plan("Yes, do.", gain=2).gestures
+        assert (
+            client.plan("Yes, do.", gain=2, seed=0).gestures
+            == planner.plan("Yes, do.", gain=2).gestures
+        )
         with pytest.raises(ServiceError, match="rate") as raised:
             client.speak("Yes.", rate=5)
     assert raised.value.code == "bad_request"

@@ -1,17 +1,27 @@
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_nod_bridge import Gesture, Player, Word
-from agent_nod_bridge.messages import CancelEvent, PauseEvent, PlanMessage, PlayEvent, Welcome
+from agent_nod_bridge.messages import (
+    CancelEvent,
+    PauseEvent,
+    PlanMessage,
+    PlayEvent,
+    StateEvent,
+    Welcome,
+)
+
+STILL = 0.0, 0.0, 0.0
 
 
 def plan(*strokes, start=0, id="u", final=True, **fields):
     nods = [Gesture("nod", "agree", 0, at - 0.2, at, at + 0.2, 10, 1, 1) for at in strokes]
     words = [Word("word", start, max(strokes, default=0) + 0.5)]
-    return PlanMessage(words, nods, v=1, agent="a", id=id, final=final, **fields)
+    return PlanMessage(words, nods, v=1, agent="a", id=id, final=final, **{"idle": STILL} | fields)
 
 
 def play(at=0.0, id="u"):
@@ -28,7 +38,7 @@ def cancel(id=None):
 
 def pitches(script):
     """Feed each event at its time, and sample the pitch every 10 ms for 8 s."""
-    player, samples = Player(), []
+    player, samples = Player(ambient=0), []
     for tick in range(800):
         for time, event in script:
             if round(100 * time) == tick:
@@ -113,3 +123,54 @@ def test_no_seek_takes_the_head_further_than_its_plan(places):
         [(1, plan(0.5, 1, 2)), *((1 + i / 5, play(at)) for i, at in enumerate(places))]
     )
     assert 0 <= min(samples) <= max(samples) <= 10
+
+
+def state(name, size=(1.0, 1.0, 1.0)):
+    return StateEvent(v=1, agent="a", id=None, state=name, idle=size, seq=1)
+
+
+def poses(script, seconds, seed=1):
+    """Sample a player that idles, 20 times a second."""
+    player, events = Player(seed=seed), {round(20 * time): event for time, event in script}
+    samples = []
+    for tick in range(20 * seconds):
+        if tick in events:
+            player.feed(events[tick], tick / 20)
+        samples.append(player.pose(tick / 20))
+    return np.array(samples)
+
+
+def speeds(samples):
+    return 20 * np.linalg.norm(np.diff(samples, axis=0), axis=1)
+
+
+def test_each_state_has_its_own_quiet_motion():
+    idle = poses([], 60)
+    listening, thinking = (poses([(0, state(name))], 60) for name in ("listening", "thinking"))
+    assert 1 < speeds(idle).mean() < speeds(thinking).mean() < speeds(listening).mean() < 6
+    assert thinking[:, 0].mean() < idle[:, 0].mean() - 2  # looking up
+    assert not poses([(0, state("thinking", STILL))], 3)[20:].any()
+
+
+def test_two_heads_do_not_idle_alike():
+    one, other = (np.diff(poses([], 60, seed), axis=0).ravel() for seed in (1, 2))
+    assert abs(np.corrcoef(one, other)[0, 1]) < 0.2
+    assert Player().pose(0) != Player().pose(0)
+
+
+@given(st.lists(st.sampled_from(["idle", "listening", "thinking"]), min_size=8, max_size=8))
+def test_a_change_of_state_is_gentle(names):
+    assert speeds(poses([(0.6 * i, state(name)) for i, name in enumerate(names)], 6)).max() < 30
+
+
+@pytest.mark.parametrize("fields", [{}, {"now": 0.0}, {"final": False}])
+def test_after_speaking_listening_or_a_stall_the_head_idles(fields):
+    script = [(0, state("thinking")), (1, plan(0.5, idle=(1.0, 1.0, 1.0), **fields))]
+    assert (poses(script, 6)[80:] == poses([], 6)[80:]).all()
+
+
+def test_a_state_given_during_speech_follows_it():
+    spoken = [(0, plan(0.5, 2, idle=(1.0, 1.0, 1.0))), (1, state("thinking")), (1.5, play(1.5))]
+    samples = poses(spoken, 6)
+    assert samples[40].tolist() == [10, 0, 0]
+    assert (samples[100:] == poses([(0, state("thinking"))], 6)[100:]).all()

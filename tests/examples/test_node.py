@@ -18,7 +18,7 @@ def test_it_plays_the_planned_angles_in_real_time(server, planner):
     assert (result.returncode, result.stderr) == (0, "")
     rows = [map(float, line.split()[:3]) for line in result.stdout.splitlines()[1:]]
     times, pitch, yaw = map(list, zip(*rows, strict=True))
-    angles = planner.plan(text, fps=30).angles
+    angles = planner.session("node").speak(text, fps=30).angles
     assert (pitch, yaw) == (angles.pitch, angles.yaw)
     assert min(max(pitch), max(yaw)) > 1
     assert times == pytest.approx([frame / 30 for frame in range(len(times))], abs=1e-3)

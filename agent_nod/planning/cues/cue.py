@@ -20,6 +20,18 @@ class Cue(Struct, gc=False):
     room: float = math.inf  # seconds after the stroke by which the gesture should be over
 
 
+class Accent(Struct, gc=False):
+    """A word or a syllable, as ambient motion follows it."""
+
+    start: float
+    peak: float  # its stressed vowel
+    end: float
+    stress: float  # from 0 to 1
+    closes: bool = False  # a clause or a sentence
+    ends: bool = False  # a sentence
+    asks: bool = False  # it is among a question's last words
+
+
 def variation(word: str, position: int) -> float:
     """A number from 0 to 1 that looks random, but is the same for the same input."""
     return zlib.crc32(f"{position}{word}{position}".encode(errors="replace")) * 0.618034 % 1

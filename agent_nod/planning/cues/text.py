@@ -8,18 +8,24 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from agent_nod.planning import constants as c
-from agent_nod.planning.cues.cue import ALWAYS, LAST_RESORT, Cue, variation
+from agent_nod.planning.cues.cue import ALWAYS, LAST_RESORT, Accent, Cue, variation
 from agent_nod.scoring.scorer import Scorer, probability
 from agent_nod.text.analysis import Analysis
-from agent_nod.text.tokens import Phrase, TimedSpan
+from agent_nod.text.tokens import TimedSpan
 from agent_nod_bridge import Word
 from agent_nod_bridge.protocol.plan import Function
 
 
 class PhraseCues:
-    def __init__(self, analysis: Analysis, scorer: Scorer, before: "PhraseCues | None") -> None:
+    def __init__(
+        self, analysis: Analysis, scorer: Scorer, before: "PhraseCues | None", seed: int
+    ) -> None:
         self.phrase, self._stance = analysis.phrase, analysis.stance
         self._analysis, self._scorer = analysis, scorer
+        self._seed = seed
+        self.variation = variation(
+            self.phrase.lexemes[-1].norm, seed + round(1000 * self.phrase.ends[-1])
+        )
         self._ratios, self._logits = scorer.score(analysis)
         answered = bool(before and before.answered and not self.phrase.opens_sentence)
         self._yes = None if answered else self._stance.yes
@@ -67,13 +73,26 @@ class PhraseCues:
                 [until, *(phrase.starts[i] for i in self._stance.negative if i > place + 1)]
             )
         # Longer, more stressed and exclaimed words get more, and no two get quite the same.
-        strength = 0.55 * variation(token.lexeme.norm, first_word + word + int(time)) - 0.15
+        strength = (
+            0.55 * variation(token.lexeme.norm, self._seed + first_word + word + int(time)) - 0.15
+        )
         strength += 0.3 * min(token.lexeme.milliseconds / 700, 1)
         strength += 0.2 * probability(self._analysis.prominence[place])
         strength += 0.25 * (token.emphasised or token.lexeme.key or token.lexeme.mark == "!")
         confidence = 1.0 if cue.priority == ALWAYS else probability(self._logits[place])
         room = min(cue.room, until - cue.time)
         return Cue(time, cue.function, cue.priority, first_word + word, strength, confidence, room)
+
+    def accents(self, span: TimedSpan) -> Iterator[Accent]:
+        tokens, prominence = self.phrase.tokens, self._analysis.prominence
+        asks_from = len(tokens) - c.QUESTION_WORDS * (tokens[-1].lexeme.mark == "?")
+        for word, (place, start, end) in enumerate(
+            zip(span.places, span.starts, span.ends, strict=True)
+        ):
+            token = tokens[max(place, 0)]
+            stress = 1.0 if token.emphasised else probability(prominence[max(place, 0)])
+            closes, asks = bool(token.lexeme.mark), place >= asks_from
+            yield Accent(start, span.stroke(word), end, stress, closes, token.ends, asks)
 
     def explained(self, span: TimedSpan, *, opens_phrase: bool) -> Iterator[Word]:
         for word, token in enumerate(span.tokens):
@@ -97,7 +116,7 @@ class PhraseCues:
     def _priority(self, logit: float) -> float:
         """Spread evenly from 0 to 1 over sentences, so that a lone one nods in proportion too."""
         rank = self._scorer.rank(logit)
-        return max(phrase_variation(self.phrase) if rank is None else rank, probability(logit))
+        return max(self.variation if rank is None else rank, probability(logit))
 
     def _within_unspaced(self, word: int) -> Iterator[Cue]:
         """A cue for each second, in an order that spreads the first few over the whole word."""
@@ -111,7 +130,3 @@ class PhraseCues:
         marked = [word for word, token in enumerate(self.phrase.tokens) if token.emphasised]
         for _, run in groupby(enumerate(marked), key=lambda pair: pair[1] - pair[0]):
             yield max((word for _, word in run), key=self._logits.__getitem__)
-
-
-def phrase_variation(phrase: Phrase) -> float:
-    return variation(phrase.lexemes[-1].norm, round(1000 * phrase.ends[-1]))

@@ -22,7 +22,6 @@ from agent_nod_bridge.protocol.utterance import ScorerName
 
 # Meetings cannot teach this: their nods are timed too loosely to tell a word from its neighbour.
 UNSTRESSED_WEIGHT = -0.5
-HMM_PER_MINUTE = 9.0  # the HMMs alone place beats poorly, so they are given fewer
 PENALTY = 10.0
 # A column's scale sets how freely its weight may grow under the one penalty.
 NAME_SCALE, SPEAKER_SCALE = 0.5, 3.0
@@ -71,7 +70,7 @@ def fit_hmm_scorer(table: WordTable) -> Weights:
     linear = _fit(table, table.known, table.hit, ["hmm"], speakers=False)
     linear.numbers["hmm"] = max(linear.numbers["hmm"], 0.01)  # it must not rank words backward
     # No quantiles: by the ratio, nearly all written prose would rank last.
-    calibration = Calibration(HMM_PER_MINUTE, _threshold(table, table.logits(linear)), [])
+    calibration = Calibration(DEFAULT_NODS.per_minute, _threshold(table, table.logits(linear)), [])
     return Weights(linear, None, calibration)
 
 

@@ -17,7 +17,7 @@ from pipecat.processors.frameworks.rtvi import RTVIServerMessageFrame
 
 from agent_nod_bridge.clients.async_client import AsyncClient
 from agent_nod_bridge.clients.session import Session
-from agent_nod_bridge.messages import Error, as_request, event_for
+from agent_nod_bridge.messages import Error, Pong, as_request, event_for
 from agent_nod_bridge.protocol.errors import AgentNodError, InputError, ServiceError
 from agent_nod_bridge.protocol.utterance import Options, validate
 
@@ -189,6 +189,7 @@ class NodProcessor(FrameProcessor):
         reply = await asked if inspect.isawaitable(asked) else asked
         if isinstance(reply, Error):
             raise ServiceError(reply.message, reply.code)
+        assert not isinstance(reply, Pong)
         if self._forward and (event := event_for(as_request(fields), reply)):
             event.seq = next(self._seq)
             await self.push_frame(RTVIServerMessageFrame(data=msgspec.to_builtins(event)))

@@ -5,7 +5,6 @@ and ending at rest, so a nod is one move down and one back up.
 """
 
 import math
-import random
 from bisect import bisect_left
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,17 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agent_nod_bridge.protocol.plan import Angles, Gesture, Plan, Sway
+from agent_nod_bridge.protocol.plan import Angles, Gesture, Move, Plan
 
 SHRINK = 0.7  # each peak of a gesture, as a share of the one before
-SWAY_FADE = 0.6  # seconds
-SWAY_LIMIT = 4.0  # degrees
-SWAY_DETUNE = 0.12  # so that no two utterances sway alike
 # Angles are summed as whole thousandths of a degree, which gives the same result in any order.
 UNITS = 1000
 
 Array = NDArray[np.float64]
-Move = tuple[float, float, float, float, float]  # start, end, pitch, yaw, roll
 
 
 class Pose(NamedTuple):
@@ -59,28 +54,23 @@ class Curve:
 
     def __init__(self, plan: Plan | None = None) -> None:
         self._moves: list[Move] = []  # by their starts
-        self._longest = self._finish = 0.0
+        self._longest = 0.0
+        self.spoken_until = 0.0  # when the words and their gestures are over
+        self.end = 0.0  # when the last move is over too
         self._summed, self._sum = 0, np.zeros(3)  # so many of the first moves, and their total
-        self._waves: Array | None = None
         if plan:
             self.extend(plan)
 
     def extend(self, plan: Plan) -> None:
-        if plan.words:
-            self._finish = max(self._finish, *[word.end for word in plan.words])
-        if moves := [move for gesture in plan.gestures for move in gesture_moves(gesture)]:
+        ends = [part.end for parts in (plan.words, plan.gestures) for part in parts]
+        self.spoken_until = max([self.spoken_until, *ends])
+        moves = [move for gesture in plan.gestures for move in gesture_moves(gesture)] + plan.moves
+        self.end = max([self.end, self.spoken_until, *[move[1] for move in moves]])
+        if moves:
             first = bisect_left(self._moves, min(moves))
             self._sum_until(min(first, self._summed))
             self._moves[first:] = sorted(self._moves[first:] + moves)
             self._longest = max(self._longest, *[move[1] - move[0] for move in moves])
-            self._finish = max(self._finish, *[move[1] for move in moves])
-        if plan.sway and self._waves is None:
-            self._waves = _draw_waves(plan.sway)
-
-    @property
-    def end(self) -> float:
-        """When the speech is over and the head is back at rest."""
-        return self._finish + (0.0 if self._waves is None else SWAY_FADE)
 
     def at(self, time: float) -> Pose:
         return Pose(*self.render(np.array([max(time, 0.0)]))[:, 0].tolist())
@@ -114,8 +104,6 @@ class Curve:
             finished = np.bincount(done, turns[axis], count + 1)[:count].cumsum()
             angles[axis] = finished + np.bincount(frame, parts[axis], count)
         angles += self._sum_until(first)[:, None]
-        if self._waves is not None:
-            angles[:2] += np.rint(UNITS * self._sway(self._waves, times))
         return angles / UNITS + 0.0  # which turns -0.0 to 0.0
 
     def _sum_until(self, count: int) -> Array:
@@ -125,21 +113,3 @@ class Curve:
             self._sum += np.sign(count - self._summed) * np.rint(UNITS * between[:, 2:]).sum(axis=0)
             self._summed = count
         return self._sum
-
-    def _sway(self, waves: Array, times: Array) -> Array:
-        speed, phase, degrees = waves[..., None]
-        fades = ease((np.array([times, self.end - times]) / SWAY_FADE).clip(0, 1)).prod(axis=0)
-        angles = (degrees * np.sin(speed * times + phase)).sum(axis=1)
-        sway: Array = fades * SWAY_LIMIT * np.tanh(angles / SWAY_LIMIT)
-        return sway
-
-
-def _draw_waves(sway: Sway) -> Array:
-    """Return (3, axes, waves): radians a second, phases and degrees."""
-    draw = random.Random(sway.seed).uniform
-    waves = np.zeros((3, 2, max(len(sway.pitch), len(sway.yaw))))
-    for axis, listed in enumerate((sway.pitch, sway.yaw)):
-        for index, (hertz, degrees) in enumerate(listed):
-            speed = math.tau * hertz * draw(1 - SWAY_DETUNE, 1 + SWAY_DETUNE)
-            waves[:, axis, index] = speed, draw(0, math.tau), degrees
-    return waves

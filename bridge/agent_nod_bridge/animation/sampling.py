@@ -3,7 +3,7 @@
 import logging
 import math
 
-from agent_nod_bridge.animation.curve import SWAY_FADE, Curve
+from agent_nod_bridge.animation.curve import Curve
 from agent_nod_bridge.messages import CancelEvent, Event, PlanMessage, Welcome
 
 log = logging.getLogger(__name__)
@@ -14,8 +14,8 @@ MAX_FRAMES = 2 * 3600 * FPS  # in one event: about the longest text that the ser
 
 
 class Sampler:
-    """A chunk's `angles` run until the head is at rest, and replace earlier ones from their
-    `start` on, since a later gesture may begin before the last word so far has ended."""
+    """A chunk's `angles` run until its last move is over, and replace earlier ones from their
+    `start` on, since a later move may begin before the last word so far has ended."""
 
     def __init__(self) -> None:
         self._open: dict[tuple[str, str | None, bool], Curve] = {}
@@ -39,8 +39,8 @@ class Sampler:
             self._open[_key(plan)] = curve
         if len(self._open) > MAX_OPEN:
             del self._open[next(iter(self._open))]
-        fading_from = curve.end - SWAY_FADE
-        since = max(min([fading_from, *(g.start for g in plan.gestures[:1])]), plan.now or 0.0)
+        starts = [*(gesture.start for gesture in plan.gestures), *(move[0] for move in plan.moves)]
+        since = max(min([curve.end, *starts]), plan.now or 0.0)
         curve.extend(plan)
         frames = range(math.floor(since * FPS), curve.frame_count(FPS))
         if len(frames) > MAX_FRAMES:

@@ -37,6 +37,7 @@ class AsyncClient:
 
     speak = plan = _awaitable(Client.speak)
     listen = _awaitable(Client.listen)
+    state = _awaitable(Client.state)
     play = _awaitable(Client.play)
     pause = _awaitable(Client.pause)
     cancel = _awaitable(Client.cancel)

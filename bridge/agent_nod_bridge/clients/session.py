@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from agent_nod_bridge.messages import Error, Ok, PlanMessage, Reply
 from agent_nod_bridge.protocol.errors import ServiceError
+from agent_nod_bridge.protocol.plan import StateName
 
 R = TypeVar("R", bound=Reply)
 
@@ -28,6 +29,10 @@ class Session(ABC):
     def listen(self, /, words: Sequence[Any] = (), **fields: Any) -> PlanMessage:
         """Nod to the partner's timed words. Takes the fields of `listen`."""
         return self._ask(PlanMessage, {"type": "listen", "words": words, **fields})
+
+    def state(self, /, state: StateName, **fields: Any) -> Ok:
+        """Say what the agent does between utterances. Takes the fields of `state`."""
+        return self._ask(Ok, {"type": "state", "state": state, **fields})
 
     def play(self, /, id: str | None = None, at: float = 0.0, **fields: Any) -> Ok:
         """Say that `at` seconds of an utterance's audio have been played."""

@@ -6,10 +6,15 @@ chin down, and positive yaw and roll go toward the agent's own left.
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Kind = Literal["nod", "shake"]
 Function = Literal["agree", "emphasis", "negate", "listen"]
+StateName = Literal["idle", "listening", "thinking"]
+Move = tuple[float, float, float, float, float]  # start, end, and the turn in pitch, yaw and roll
+Size = tuple[float, float, float]  # for pitch, yaw and roll
+
+USUAL_SIZE: Size = (1.0, 1.0, 1.0)
 
 
 class Word(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
@@ -42,14 +47,6 @@ class Gesture(Struct, gc=False):
     confidence: float
 
 
-class Sway(Struct, frozen=True):
-    """A style's small motion between gestures: per axis, (hertz, degrees) of each wave."""
-
-    seed: int
-    pitch: tuple[tuple[float, float], ...]
-    yaw: tuple[tuple[float, float], ...]
-
-
 class Angles(Struct):
     """Head angles; sample i is at `start + i / fps`."""
 
@@ -59,20 +56,25 @@ class Angles(Struct):
     yaw: list[float]
     roll: list[float]
 
+    def extend(self, later: "Angles") -> None:
+        self.pitch += later.pitch
+        self.yaw += later.yaw
+        self.roll += later.roll
+
 
 class Plan(Struct, omit_defaults=True, repr_omit_defaults=True):
     words: list[Word]
     gestures: list[Gesture]
     angles: Angles | None = None
-    sway: Sway | None = None
+    moves: list[Move] = field(default_factory=list)  # the ambient motion
+    idle: Size = USUAL_SIZE  # multiplies the motion between utterances
 
     def extend(self, later: "Plan") -> None:
         """Append the next part of a streamed utterance."""
         self.words += later.words
         self.gestures += later.gestures
-        self.sway = self.sway or later.sway
+        self.moves += later.moves
+        self.idle = later.idle
         if later.angles:
             self.angles = self.angles or Angles(later.angles.start, later.angles.fps, [], [], [])
-            self.angles.pitch += later.angles.pitch
-            self.angles.yaw += later.angles.yaw
-            self.angles.roll += later.angles.roll
+            self.angles.extend(later.angles)

@@ -23,6 +23,8 @@ SCORERS: tuple[ScorerName, ...] = get_args(ScorerName)
 
 T = TypeVar("T")
 
+_NOT_GIVEN = float("1")  # no other 1.0 is this object
+
 
 class TimedWord(Struct, omit_defaults=True, gc=False):
     """A word as a speech engine or recogniser timed it."""
@@ -36,15 +38,32 @@ class TimedWord(Struct, omit_defaults=True, gc=False):
             raise InputError("`end` is before `start`")
 
 
-class Options(Struct, kw_only=True, omit_defaults=True):
+class MotionOptions(Struct, kw_only=True, omit_defaults=True):
+    """How much the head moves, in an utterance or between them."""
+
+    rate: Annotated[float, Meta(ge=0, le=4)] = _NOT_GIVEN
+    gain: Annotated[float, Meta(ge=0, le=3)] = _NOT_GIVEN
+    ambient: Annotated[float, Meta(ge=0, le=3)] = _NOT_GIVEN
+    style: Label | None = None
+    fps: Annotated[float, Meta(ge=1, le=240)] | None = None
+
+    def given(self) -> dict[str, Any]:
+        """Those of the first four that the caller set, even to their defaults."""
+        fields = {
+            "rate": self.rate,
+            "gain": self.gain,
+            "ambient": self.ambient,
+            "style": self.style,
+        }
+        return {k: v for k, v in fields.items() if v is not _NOT_GIVEN and v is not None}
+
+
+class Options(MotionOptions, kw_only=True):
     """What an utterance's first chunk decides. docs/protocol.md describes the fields."""
 
     act: Label | None = None
-    rate: Annotated[float, Meta(ge=0, le=4)] = 1.0
-    gain: Annotated[float, Meta(ge=0, le=3)] = 1.0
     scorer: ScorerName | None = None
-    style: Label | None = None
-    fps: Annotated[float, Meta(ge=1, le=240)] | None = None
+    seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
     explain: bool = False
     timed: bool = False
     engine: Label | None = None

@@ -4,6 +4,8 @@
 
 const AXES = ["pitch", "yaw", "roll"];
 const EASE_SECONDS = 0.3;
+const STATE_SECONDS = 0.9; // to change state
+const HELD_SECONDS = 0.4; // after the last word, before the head starts to idle
 const MAX_KEPT = 256; // utterances; the oldest is forgotten
 const DRIFT_SECONDS = 0.25; // a smaller correction changes the clock's speed instead of its reading
 const TRUSTED_SECONDS = 0.5; // for this long, a `play` outweighs a lack of words
@@ -12,18 +14,71 @@ const LONGEST_LEAD_IN = 20; // seconds; a later first word continues a stream th
 const RECONNECT_MS = 500;
 const MEDIA_EVENTS = ["playing", "timeupdate", "seeking", "seeked", "pause", "waiting", "emptied"];
 
+// The head between utterances: one recording, looped at two speeds at once so that it never repeats.
+// Each state has a pace, a size and a posture. All of it is as in animation/idle.py.
+const LOOKS = {
+  idle: [0.75, [1.2, 2.2, 1.1], [0, 0, 0]],
+  listening: [1.7, [1.4, 1.5, 1.4], [0.5, 0, 1.5]],
+  thinking: [1, [1.4, 1.7, 1.5], [-3.5, 5, -2.5]],
+};
+const LOOP = { fps: 10, frames: 600, units: 32, slower: 0.6180339887 };
+const RECORDING = new Int8Array([...atob(`
+/Pz9/f3+//359PHx8fX6AAEBAP77+fj07+vr7PMAEiAiGhUVFhohJignJCIgIB8eHBoYFhMREA4MCQcIDBAVGRsdHiAiIR4bGhse
+JSorKywtLS0rJyMgICAiJCYlIyIjJCMhGxUSEhAOCwoJCQgFAwIFCAkIBQL+9uvi4OHh4uPt9vj49/Xy8vT4+/4CBgkMDg4NDAoJ
+CQkJCQoJBwQA+/bx7eno5uXl5urv9f0FCgwMDAoIBgUFBQL9+/wABQgIBwgHAvrx6OHc2trZ1dDKxsTExMPCwb/AwsTHyszQ1Nnd
+3t7c2tjX19rj7/sGDA0KBP78AAUJDhQbICIbExMTEQ8LBwQECA0SFRcXEwwHBwcIDA4PERcbGxsZFxUXHCEjIh0aGBgYGBgXGh4h
+IyUnKi0wMjQzLyklIh4bFxQVFxgZGxwfIyUmJiYnJiYnJyQgHiIlJykpKSksMDQ2NTUyMC4tKyklIiAcGRcWFxgZGx0fISMrMzY1
+Kh0XFBUbICIgHyAkKCkrLC4xMzU2NC4mHxsZFxQSEA8TGyQoKiknJBgK/vr9/fvx5NrU09XZ29za1s/DurW3u72+wcTFw7+6t7m7
+vb/BwsPI0trc29nY2t/m7fP5/P8CBAMBAgYGBAMB//7+/vv07ejo6ers7u/u7ezs7e/3AgwK/+7k4+Le19HNzMzR2+To6enn497b
+293j5+fl39XMyMbEwcDAw8fLy8rIx8bGys/V3OTr8/wDBwgHA/78+vTs5N7d3N7h4+Le2dXV3uru8PL09/fz7ers7/T5/P39/fz8
++fn6/P37+fbz8O7t7e3s6+rp6O31+vnz7Ojp6+zo39XS1trc3uPq8PDt6OPh4+nw+P3/AAICAQABAwQHCw0NCwT68Ono6e3w8fPy
+6+Tj4+jx+Pr6+ff2+PwCCQ4NCQHy5N7c3+Pm5+ry/AMFBgYFBAQEAwMDAP35+wAEAwH+/f0HEBEQDw8PDxAOCgYEBQQDAgIC/vn2
+9/wHEhkbGA0DAwQNGiMjIiEfHRwaFhELBgQFBwsQFhocHRkRDQ4RFBcYGhsWC/zt4Nra29va1tHLxsK9ure1tLKwr7Cztra1tLOy
+s7a6wMbM0tbZ29/j5+/08Orl4N3d3+Di5eXe19fd6PT7/f8AAQH++vXw7evq6uns8vX19fb39vXx6+bo8wAQHSQnJiMeGhkbIyor
+KisrKiklHhcWHCUsMjg9Pz04MCUdGRcWFhcZGRcUEQ4NDQwKCgwPFh4hIiUrMjk+QD83LCYkIyUoKSMaDgT8+vr8/gECAwP/+/n7
+AwwODgb039TT09TU1tja3d/i5Obp6enn5uTk4+Pi4uHh4eHh39bLzN/9HDE2NjMqHRQNBwH/AgkRGB4gHx0gJCYmJCMjIh8bGRgY
+GR0hJCQjHxsYFhYVERIWHCImJyQfHB4gKTc+QEE/PTs7Ozw9Pj9APjs4NTMwLCknJScuNjwvD+nS0NLV2t7i4+Tj4d7a1tLQzs7O
+zsvFwMDCyNr0DR8mIyIiHxoXFhcYGx4gIB4eHRkRBvv08O7u6eHc3eHo7/Pz8/b6AQgKBgUIEhsdGA4E/vz8/f38+vf29vf39/j4
+/f8GDRERDw0MCwoJCQX/+vf4+gIOFRYUEhAQDgf55NDFw8LBwMDBxMfLzM7U4fD/DBQWGBodIicqLC0uLy4rJiEcFxMQDg0MDREX
+HyQkJCEaFhUSDAUBAQEEBwoMDQ8SFRcXFhUWFQ3/8OXj5e33/v////789u7n8w0lMDg9PTw1LSsrLDAzNTQyMC4rKicjICAfHh0b
+GxwfJCYjFgLv5uTm6Onq7O3t7Onm5OPj5Obo6+zu8PT5/wD//wMJDxMTEQv/9Ovk4ODi5OPj4+Lh3dfJvLa0tLa5vsbP2ODk5OLf
+3d3c3NvZ19rj8PwEBwP+/v//AAD++vLr6Obl5OTn7PH09PX8CBUgJSkwOkRMTU1NTk5NSUI9Ozs7PT48NS0lHxwbGxscHBwbEQYC
+AQgQEQ0IAPn3/QUQHCQnIBUNCQYDAf//AAMGBwX/9/Hw7/YDCQYC9ejj5Ojw+gQKDAwMDAwNDAkFAv/47uHX0dDS19ze3NrW0tHR
+1tze3+b7ER4fIB8fICEjJSUlJicoKisrKyopKCYlJCMjIyMjIiAdHB8nMTo+Pj06NzY5Ojo5NjEsKB4H7+Xj3d3m9wIB+uze0szI
+xMLAv76/xMjM1eby9/v9/f7+/Pbu6Ojo7PL19fX19PT08/b8AwYGBAH++/jz7Obj4uHj5+vx+Pr49vX08vHv7u3r5+Lf29jW1NPT
+1NXZ3eHl6Obj4ubv+fn17eTb1tPS1NbZ3eHj5+vw9fr+//778+nk5Oju8/f4+ff08vL4BAwODxAQDwsHBgcICQoJBgP//v7+/f39
+`)].map((letter) => letter.charCodeAt()));
+
 const followers = new WeakMap(); // of media elements
 
-const poseOf = (angle) => Object.fromEntries(AXES.map((axis) => [axis, angle(axis)]));
+const poseOf = (angle) =>
+  Object.fromEntries(AXES.map((axis, index) => [axis, angle(axis, index)]));
 const REST = Object.freeze(poseOf(() => 0));
 const clamp = (value, a, b) => Math.min(Math.max(value, Math.min(a, b)), Math.max(a, b));
 const ease = (progress) => 0.5 - 0.5 * Math.cos(Math.PI * clamp(progress, 0, 1));
+
+/** The pose in a state. `place`, from 0 to 1, is what makes one head unlike another. */
+function idlePose(state, size, place, time) {
+  const [[pace, spread, posture], { fps, frames }] = [LOOKS[state], LOOP];
+  const side = (1009 * place) % 1 < 0.5 ? 1 : -1;
+  return poseOf((_, axis) => {
+    const sample = (frame) => RECORDING[frames * axis + (((frame % frames) + frames) % frames)];
+    const loop = (speed, phase) => {
+      const position = fps * speed * pace * time + frames * phase;
+      const frame = Math.floor(position);
+      return sample(frame) + (sample(frame + 1) - sample(frame)) * (position - frame);
+    };
+    const motion = (loop(1, place) + loop(LOOP.slower, (97 * place) % 1)) / LOOP.units / Math.SQRT2;
+    return size[axis] * (axis ? side : 1) * (posture[axis] + spread[axis] * motion);
+  });
+}
 
 /** An utterance's samples as far as they have arrived, and its clock. */
 class Playback {
   words = [];
   gestures = [];
-  end = 0;
+  spokenUntil = 0; // when the words and their gestures are over
+  end = 0; // when the samples are over too
   final = true;
   zero = null; // the clock's reading at the utterance's time 0; null unless playing
   earlyUntil = -Infinity; // till then, its last `play` may be meant for the id's next use
@@ -45,7 +100,8 @@ class Playback {
     this.words = this.words.concat(words);
     this.gestures = this.gestures.concat(gestures);
     this.final = final;
-    this.end = Math.max(this.end, words.at(-1)?.end ?? 0, gestures.at(-1)?.end ?? 0);
+    this.spokenUntil = Math.max(this.spokenUntil, words.at(-1)?.end ?? 0, gestures.at(-1)?.end ?? 0);
+    this.end = Math.max(this.end, this.spokenUntil);
     if (angles?.pitch.length) {
       this.#fps = angles.fps;
       const first = Math.round(angles.start * angles.fps);
@@ -54,6 +110,11 @@ class Playback {
       }
       this.end = Math.max(this.end, (first + angles.pitch.length - 2) / angles.fps);
     }
+  }
+
+  /** End a partner's turn, which lasts until now even if its words stopped long ago. */
+  finish(now) {
+    [this.final, this.spokenUntil] = [true, Math.max(this.spokenUntil, this.time(now))];
   }
 
   seek(at, now) {
@@ -69,7 +130,7 @@ class Playback {
   }
 
   moving(now) {
-    return this.zero !== null && this.time(now) < this.end;
+    return this.zero !== null && this.time(now) < this.spokenUntil;
   }
 
   /** The pose at `time` in the utterance. */
@@ -92,21 +153,35 @@ export class NodPlayer {
   #listening = null;
   #kept = new Map();
   #run = null;
-  #glide = { since: -Infinity, shown: REST, wanted: REST };
+  #state = "idle"; // once any speech or listening is over
+  #size;
+  #place;
+  #glide = { since: -Infinity, seconds: EASE_SECONDS, shown: REST, wanted: REST };
 
-  /** `clock` gives seconds. To follow Web Audio, pass `() => audioContext.currentTime`. */
-  constructor({ clock = () => performance.now() / 1000 } = {}) {
+  /**
+   * `clock` gives seconds. To follow Web Audio, pass `() => audioContext.currentTime`.
+   * Until its first event it idles, by `ambient` times the usual amount. `seed` makes that repeatable.
+   */
+  constructor({ clock = () => performance.now() / 1000, ambient = 1, seed } = {}) {
     this.clock = clock;
+    this.#size = [ambient, ambient, ambient];
+    this.#place = seed === undefined ? Math.random() : ((seed % 1000003) * LOOP.slower) % 1;
   }
 
   /** Take an event, or a whole plan with `angles`. Anything else is ignored. */
   feed(message) {
     const now = this.clock();
-    const [shown, planned] = [this.pose(now), this.#planned(now)];
+    const [shown, planned, speaking] = [this.pose(now), this.#planned(now), this.speech?.moving(now)];
     const { type = "plan", id = null } = message ?? {};
     if (type === "plan" && Array.isArray(message?.words) && Array.isArray(message.gestures)) {
+      this.#size = message.idle ?? [1, 1, 1];
       if (typeof message.now === "number") this.#listen(id, message, now);
       else this.#speak(id, message, now);
+    } else if (type === "state" && Object.hasOwn(LOOKS, message.state)) {
+      [this.#state, this.#size] = [message.state, message.idle ?? this.#size];
+      if (this.#listening?.final === false && message.state !== "listening") {
+        this.#listening.finish(now);
+      }
     } else if (type === "play") {
       this.#play(id, message.at ?? 0, now);
     } else if (type === "pause") {
@@ -119,7 +194,8 @@ export class NodPlayer {
     }
     const wanted = this.#planned(now);
     if (Math.hypot(...AXES.map((axis) => wanted[axis] - planned[axis])) > 0.01) {
-      this.#glide = { since: now, shown, wanted };
+      const seconds = speaking || this.speech?.moving(now) ? EASE_SECONDS : STATE_SECONDS;
+      this.#glide = { since: now, seconds, shown, wanted };
     }
   }
 
@@ -138,6 +214,11 @@ export class NodPlayer {
     this.feed({ type: "cancel", id });
   }
 
+  /** Between utterances, be "idle", "listening" or "thinking". */
+  setState(state) {
+    this.feed({ type: "state", state });
+  }
+
   /** Keep an utterance in step with an <audio> or <video> element, until it follows another. */
   follow(media, id = null) {
     const update = () => {
@@ -153,8 +234,8 @@ export class NodPlayer {
 
   /** `{pitch, yaw, roll}` at a reading of the clock. */
   pose(now = this.clock()) {
-    const [planned, { since, shown, wanted }] = [this.#planned(now), this.#glide];
-    const left = 1 - ease((now - since) / EASE_SECONDS);
+    const [planned, { since, seconds, shown, wanted }] = [this.#planned(now), this.#glide];
+    const left = 1 - ease((now - since) / seconds);
     // The head stays between where it was and where it should be, so a glide adds no motion.
     return poseOf((axis) =>
       clamp(planned[axis] + left * (shown[axis] - wanted[axis]), shown[axis], planned[axis]),
@@ -168,7 +249,14 @@ export class NodPlayer {
 
   #planned(now) {
     const playback = this.#listening ?? this.speech;
-    return playback ? playback.at(playback.time(now)) : REST;
+    const resting = idlePose(this.#state, this.#size, this.#place, now);
+    if (!playback || playback.zero === null) return resting;
+    const [time, listening] = [playback.time(now), playback === this.#listening];
+    const waited = time - playback.spokenUntil - HELD_SECONDS;
+    const over = listening && !playback.final ? 0 : ease(waited / STATE_SECONDS);
+    const own = playback.at(time);
+    const beneath = listening ? idlePose("listening", this.#size, this.#place, now) : REST;
+    return poseOf((axis) => (1 - over) * (own[axis] + beneath[axis]) + over * resting[axis] + 0);
   }
 
   #speak(id, plan, now) {
@@ -182,18 +270,20 @@ export class NodPlayer {
     }
     playback.add(plan, now);
     if (playback.zero !== null && (opening || (first !== undefined && playback === this.speech))) {
-      [this.speech, this.#listening] = [playback, null];
+      [this.speech, this.#listening, this.#state] = [playback, null, "idle"];
     }
   }
 
   #play(id, at, now) {
     const paused = id === null && this.speech?.zero === null ? this.speech : null;
     const playback = this.#kept.get(id) ?? paused ?? this.#keep(id);
-    if (!playback.end || playback.time(now) >= playback.end) {
+    if (!playback.end || playback.time(now) >= playback.spokenUntil) {
       playback.earlyUntil = now + EARLY_SECONDS;
     }
+    const wasSpeaking = playback === this.speech && playback.moving(now);
     playback.seek(at, now);
     if (playback.end) [this.speech, this.#listening] = [playback, null];
+    if (playback.moving(now) && !wasSpeaking) this.#state = "idle";
   }
 
   #pause(id) {
@@ -207,6 +297,8 @@ export class NodPlayer {
     if (this.#listening?.id !== id || this.#listening.final) this.#listening = new Playback(id);
     this.#listening.seek(plan.now, now);
     this.#listening.add(plan, now);
+    this.#state = "idle";
+    if (this.#listening.final) this.#listening.finish(now);
   }
 
   #cancel(id) {

@@ -54,7 +54,7 @@ function drawAngles(svg, take, x) {
     (most, { pitch, yaw }) => Math.max(most, pitch, 1.5 * Math.abs(yaw)),
     10,
   );
-  for (const axis of ["yaw", "pitch"]) {
+  for (const axis of ["roll", "yaw", "pitch"]) {
     const y = (frame) => ROWS.rest + (CURVE_HEIGHT * poses[frame][axis]) / range;
     add(svg, "polyline", { class: axis, points: times.map((time, frame) => [x(time), y(frame)]) });
   }

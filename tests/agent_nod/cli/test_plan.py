@@ -34,7 +34,7 @@ def test_one_plan_a_line(cli, planner):
     lines = '\ufeff{"text": "Café?", "note": 1}\r\n\r\n{"text": "No.", "gain": 2}\r\n{"text": 5}\n'
     result = cli("plan", "--input", "-", "--format", "json", input=lines)
     expected = [planner.plan("Café?"), planner.plan("No.", gain=2)]
-    assert list(map(json.loads, result.stdout.splitlines())) == msgspec.to_builtins(expected)
+    assert result.stdout.splitlines() == [msgspec.json.encode(p).decode() for p in expected]
     assert result.returncode == 1
     assert "line 4" in result.stderr
 

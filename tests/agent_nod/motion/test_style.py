@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from agent_nod.motion.inputs import read_track
-from agent_nod.motion.kinemes.lpc import peak_frequency
 from agent_nod.motion.style import learn_style
 from agent_nod.motion.tracks.track import DEGREES_PER_FACE_WIDTH, Track
 from agent_nod.planning.style import DEFAULT_NODS, Style, load_style
@@ -54,15 +53,6 @@ def test_positions_need_a_face_width_to_give_degrees(make):
     )
 
 
-def test_kinemes_keep_the_frequency_and_the_gain(make):
-    (kineme,) = learn_style([nodder(make, amplitude=6, frequency=2, repeats=4)]).kinemes
-    assert peak_frequency(np.array([1, *kineme.pitch.coefficients]), 30) == pytest.approx(
-        2, abs=0.2
-    )
-    assert kineme.pitch.gain == pytest.approx(3 * 2 * np.pi * 2 / np.sqrt(2), rel=0.1)
-    assert kineme.yaw.gain == 0
-
-
 def test_a_filmed_face_that_nods_twice_as_often_large_or_slowly(tmp_path, make, face):
     def learnt(every=4.8, amplitude=4, frequency=2):
         dips = make.nodding(np.arange(900) / 15, np.arange(1, 58, every), amplitude, frequency)
@@ -78,7 +68,7 @@ def test_a_styles_own_curve_gives_the_style_back(cli, tmp_path, preset):
     text = (
         "We can leave the house early and take the slow road along the coast to the market. " * 40
     )
-    curve = cli("plan", text, "--style", preset, "--format", "curve").stdout
+    curve = cli("plan", text, "--style", preset, "--format", "curve", "--ambient", 0).stdout
     (tmp_path / "curve.csv").write_text(curve)
     given = load_style(files("agent_nod_models") / "styles" / f"{preset}.json").nods
     back = learn_style([read_track(tmp_path / "curve.csv")]).nods

@@ -1,11 +1,11 @@
 import statistics
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import pytest
 
 from agent_nod import NodPlanner
 from agent_nod.planning.style import NodStyle, Style
-from agent_nod_bridge import Curve, InputError
+from agent_nod_bridge import InputError
 
 SENTENCES = """
 The train leaves the central station at a quarter past nine.
@@ -38,17 +38,27 @@ def longest_still(plan):
     return max(b - a for a, b in pairwise(edges))
 
 
-@pytest.mark.parametrize(("scorer", "usual"), [("default", 11), ("hmm", 9)])
-def test_the_rate_holds_whole_or_a_sentence_at_a_time(planner, scorer, usual):
-    assert nods_a_minute(planner.plan(REPLY, scorer=scorer)) == pytest.approx(usual, rel=0.15)
-    assert 6 < nods_a_minute(*(planner.plan(each, scorer=scorer) for each in SENTENCES)) < 16
+@pytest.mark.parametrize("scorer", ["default", "hmm"])
+def test_the_rate_holds_whole_or_a_sentence_at_a_time(planner, scorer):
+    assert nods_a_minute(planner.plan(REPLY, scorer=scorer)) == pytest.approx(7, rel=0.15)
+    assert 3 < nods_a_minute(*(planner.plan(each, scorer=scorer) for each in SENTENCES)) < 12
+
+
+@pytest.mark.parametrize("sentence", ["Bring a warm coat.", "It is late.", SENTENCES[1]])
+def test_a_session_keeps_the_rate_and_varies_however_a_reply_is_sent(planner, sentence):
+    session = planner.session("ada")
+    plans = [session.speak(sentence) for _ in range(200)]
+    assert nods_a_minute(*plans) == pytest.approx(7, rel=0.15)
+    spells = groupby(plans, key=lambda plan: bool(plan.gestures))
+    assert all(len(list(run)) * plans[0].words[-1].end < 25 for moved, run in spells if not moved)
+    assert len({tuple(plan.moves) for plan in plans}) == len(plans)
 
 
 @pytest.mark.parametrize("rate", [0.25, 0.5, 2, 4])
 def test_rate_scales_about_linearly(planner, rate):
     plan = planner.plan(REPLY, rate=rate)
     assert nods_a_minute(plan) / nods_a_minute(planner.plan(REPLY)) == pytest.approx(rate, rel=0.2)
-    assert longest_still(plan) < 15 / rate + 0.5
+    assert longest_still(plan) < 22 / rate + 0.5
 
 
 @pytest.mark.parametrize(
@@ -65,8 +75,8 @@ def test_rate_scales_about_linearly(planner, rate):
 )
 def test_any_text_gets_a_sane_rhythm(planner, text):
     plan = planner.plan(text)
-    assert 6 <= nods_a_minute(plan) <= 16
-    assert longest_still(plan) < 15
+    assert 2.5 <= nods_a_minute(plan) <= 9
+    assert longest_still(plan) < 22
 
 
 @pytest.mark.parametrize("step", [0.15, 0.6, 1.2])
@@ -75,14 +85,14 @@ def test_the_rate_follows_real_timing_however_fast_or_slow(planner, step):
         {"text": w, "start": i * step, "end": (i + 1) * step} for i, w in enumerate(REPLY.split())
     ]
     plan = planner.plan(REPLY, words=words)
-    assert 9 < nods_a_minute(plan) < 15
-    assert longest_still(plan) < 15
+    assert 5 < nods_a_minute(plan) < 9
+    assert longest_still(plan) < 22
 
 
 def test_rate_zero_is_still_even_for_a_refusal_or_a_style(planner):
     plan = planner.plan("Yes. No. " + REPLY, rate=0, style="lively", fps=10)
     assert not plan.gestures
-    assert not any(plan.angles.pitch + plan.angles.yaw)
+    assert not any([*plan.angles.pitch, *plan.angles.yaw, *plan.angles.roll, *plan.idle])
 
 
 def test_gain_scales_size_alone(planner):
@@ -123,15 +133,6 @@ def test_a_styles_nods_are_the_agents(tmp_path, nods):
     ]
     wanted = [nods.per_minute, nods.amplitude, nods.frequency, nods.repeats]
     assert [nods_a_minute(plan), *means] == pytest.approx(wanted, rel=0.12)
-
-
-def test_sway_is_small_smooth_fades_and_is_off_without_a_style(planner):
-    assert planner.plan(REPLY).sway is None
-    plan = planner.plan(" ".join(SENTENCES), style="lively")
-    yaw = Curve(plan).sample(60).yaw
-    assert yaw[0] == yaw[-1] == 0
-    assert 0.1 < statistics.pstdev(yaw) < 1.5
-    assert max(abs(b - a) for a, b in pairwise(yaw)) < 0.2
 
 
 def test_two_styles_with_one_name_are_refused(tmp_path):

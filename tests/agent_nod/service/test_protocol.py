@@ -17,9 +17,9 @@ def texts(plan):
 
 @pytest.mark.parametrize("kind", [zmq.DEALER, zmq.REQ])
 def test_a_reply_and_its_event_hold_the_librarys_plan(planner, server, connect, events, kind):
-    reply = connect(server.endpoint, kind).ask(text=TEXT, id="u", fps=30)
+    reply = connect(server.endpoint, kind).ask(text=TEXT, id="u", fps=30, seed=0)
     envelope = {"v": 1, "type": "plan", "agent": "default", "id": "u", "final": True}
-    assert reply == envelope | msgspec.to_builtins(planner.plan(TEXT, fps=30))
+    assert reply == envelope | msgspec.json.decode(msgspec.json.encode(planner.plan(TEXT, fps=30)))
     assert events.receive() == reply | {"seq": 1}
 
 
@@ -267,6 +267,6 @@ def test_a_refusal_changes_nothing(wire, refusals):
             for fields in bad:
                 assert wire.ask(**{"id": "u", "final": False} | fields)["code"] == "bad_request"
             timing = {"word": word, "start": second, "end": second + 0.5}
-            yield wire.ask(id="u", alignment=timing, final=second == 4)
+            yield wire.ask(id="u", alignment=timing, final=second == 4, seed=0)
 
     assert list(converse(refusals)) == list(converse([[]] * 5))

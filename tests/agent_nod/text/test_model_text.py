@@ -105,9 +105,9 @@ def test_a_flush_does_not_end_a_reasoning_block(planner):
 
 
 def test_a_tag_among_a_callers_own_words_gets_no_nod(planner):
-    texts = ["We", "waited", '<break time="900ms"/>', "and", "[laughs]", "left"]
+    texts = ["We", "waited", '<break time="900ms"/>', "and", "[laughs]", "left"] * 3
     words = [{"text": text, "start": i, "end": i + 1} for i, text in enumerate(texts)]
-    nodded = {gesture.word for gesture in planner.plan(words=words, rate=4).gestures}
+    nodded = {gesture.word % 6 for gesture in planner.plan(words=words, rate=4).gestures}
     assert nodded
     assert not nodded & {2, 4}
 

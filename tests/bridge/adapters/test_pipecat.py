@@ -72,7 +72,7 @@ def nods(request, planner, server):
 def test_each_utterance_is_rebased_held_and_played_in_turn(nods, planner):
     frames = [*spoken(SENTENCE, at=70), *spoken("No, never.", at=72), pause()]
     frames += [BotStartedSpeakingFrame(), BotStartedSpeakingFrame(), pause()]
-    events = events_of(NodProcessor(nods, gain=2), frames)
+    events = events_of(NodProcessor(nods, gain=2, seed=0), frames)
     plans, (first, second) = events[:-2], events[-2:]
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert (first["type"], second["type"]) == ("play", "play")

@@ -70,7 +70,9 @@ def test_the_quaternion_matches_scipy(pose):
 def test_the_head_bone_follows_the_plan_at_60_hz(server, bridge, receiver):
     with Client(server.endpoint, agent="ada") as client:
         sent = time.perf_counter()
-        nod = client.speak(words=[{"text": "Yes.", "start": 0.5, "end": 0.9}]).gestures[0]
+        nod = client.speak(words=[{"text": "Yes.", "start": 0.5, "end": 0.9}], ambient=0).gestures[
+            0
+        ]
         client.speak("Yes.", agent="someone else", gain=3)
     received = []
     while time.perf_counter() < sent + nod.end + 0.5:
@@ -80,7 +82,7 @@ def test_the_head_bone_follows_the_plan_at_60_hz(server, bridge, receiver):
     assert positions[0] == pytest.approx([0, 0.08, 0.01])
     assert max(pitches) == pytest.approx(nod.amplitude, rel=0.1)
     assert arrivals[pitches.index(max(pitches))] == pytest.approx(nod.stroke, abs=0.15)
-    assert pitches[0] == pitches[-1] == 0
+    assert pitches[-1] == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
@@ -98,7 +100,9 @@ def test_stopping_in_mid_nod_leaves_the_head_at_rest(server, bridge, receiver):
     assert pitches[-1] == 0
 
 
-def test_the_offset_is_settable_and_no_service_is_needed_to_start(receiver):
+def test_the_offset_is_settable_and_the_head_idles_with_no_service(receiver):
     to, events = f"localhost:{receiver.getsockname()[1]}", f"tcp://127.0.0.1:{rigs.free_port()}"
     with rigs.command("bridge", "vmc", "--to", to, "--events", events, "--offset", 0, 1, -0.5):
-        assert frame(receiver)[1:] == ([0, 1, -0.5], 0)
+        _, positions, pitches = zip(*(frame(receiver) for _ in range(60)), strict=True)
+    assert positions[0] == [0, 1, -0.5]
+    assert 0.01 < max(pitches) - min(pitches) < 5

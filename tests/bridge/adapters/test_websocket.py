@@ -60,7 +60,7 @@ def test_a_streams_angles_add_up_to_the_whole_curve(server, planner, bridge, sty
     pitch, yaw = [], []
     with welcomed(bridge.address) as peer, Client(server.endpoint, agent="bob") as client:
         for start in range(0, len(TEXT), 5):
-            client.speak(TEXT[start : start + 5], id="1", style=style, final=False)
+            client.speak(TEXT[start : start + 5], id="1", style=style, seed=0, final=False)
         client.speak(id="1")
         events = [receive(peer)]
         while not events[-1]["final"]:

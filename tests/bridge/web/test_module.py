@@ -12,8 +12,16 @@ from hypothesis import strategies as st
 
 from agent_nod_bridge import Gesture, Player, Word
 from agent_nod_bridge.adapters.websocket import WebSocketBridge
+from agent_nod_bridge.animation.idle import LOOKS, recording
 from agent_nod_bridge.animation.sampling import Sampler
-from agent_nod_bridge.messages import CancelEvent, PauseEvent, PlanMessage, PlayEvent, Welcome
+from agent_nod_bridge.messages import (
+    CancelEvent,
+    PauseEvent,
+    PlanMessage,
+    PlayEvent,
+    StateEvent,
+    Welcome,
+)
 
 from ..adapters import rigs
 
@@ -21,7 +29,7 @@ TICK = 0.05
 REPLAY = """async (script) => {
   const { NodPlayer } = await import("/agent-nod.js");
   let now = 0;
-  const player = new NodPlayer({ clock: () => now });
+  const player = new NodPlayer({ clock: () => now, seed: 7 });
   return script.map(([time, message]) => {
     now = time;
     player.feed(message);
@@ -29,7 +37,9 @@ REPLAY = """async (script) => {
   });
 }"""
 STEP = st.tuples(
-    st.sampled_from("speak speak hold listen play seek pause cancel restart".split()),
+    st.sampled_from(
+        "speak speak hold listen play seek pause cancel restart thinking listening".split()
+    ),
     st.sampled_from(["a", "b", None]),
     st.booleans(),
     st.integers(1, 25),
@@ -58,6 +68,8 @@ def script_of(steps):
         elif action == "cancel":
             event = CancelEvent(**address)
             chunks = {key: count for key, count in chunks.items() if id not in (None, key[0])}
+        elif action in LOOKS:
+            event = StateEvent(**address, state=action, idle=(1.0, 0.5, 2.0 * final))
         elif action == "restart":
             event, chunks = Welcome(v=1, run=str(len(events))), {}
         else:
@@ -68,7 +80,8 @@ def script_of(steps):
             gesture = Gesture(kind, "agree", at, at + 0.1, at + 0.33, at + 0.92, 6.0, 1, 0.5)
             options = {"hold": action == "hold", "now": float(at) if action == "listen" else None}
             words = [Word("yes", at, at + 0.5)]
-            event = PlanMessage(words, [gesture], **address, final=final, **options)
+            moves = [(at + 0.05, at + 0.6, 0.0, 1.0, -2.0)] * (action != "listen")
+            event = PlanMessage(words, [gesture], moves=moves, **address, final=final, **options)
         events += [event, *[None] * ticks]
     return [(tick * TICK, event) for tick, event in enumerate(events + [None] * 25)]
 
@@ -76,7 +89,7 @@ def script_of(steps):
 @settings(max_examples=150)
 @given(st.lists(STEP, min_size=3, max_size=8))
 def test_it_moves_as_the_python_player_does(module, steps):
-    script, player, sampler, expected = script_of(steps), Player(), Sampler(), []
+    script, player, sampler, expected = script_of(steps), Player(seed=7), Sampler(), []
     for now, event in script:
         if event:
             player.feed(event, now)
@@ -88,13 +101,18 @@ def test_it_moves_as_the_python_player_does(module, steps):
     assert played == expected
 
 
+def test_it_holds_the_python_players_recording(module):
+    wanted = base64.b64encode(recording().astype("int8").tobytes()).decode()
+    assert wanted in module.inner_text("body").replace("\n", ""), f"RECORDING should be {wanted}"
+
+
 def test_it_plays_a_bare_plan_and_ignores_an_applications_own_messages(module, planner):
-    plan = planner.plan("Yes.", fps=30)
+    plan = planner.plan("Yes.", fps=30, ambient=0)
     nod = plan.gestures[0]
     others = [None, "hello", {"type": "score"}, {"type": "plan"}, {"words": 3}]
     script = [[0, msgspec.to_builtins(plan)], *([nod.stroke, other] for other in others)]
     pitches = [pose[0] for pose in module.evaluate(REPLAY, script)]
-    assert pitches == pytest.approx([0] + [nod.amplitude] * len(others), rel=0.1)
+    assert pitches[1:] == pytest.approx([nod.amplitude] * len(others), rel=0.1)
 
 
 def test_the_documented_example_nods_and_its_link_outlives_the_bridge(page, server):
@@ -120,7 +138,7 @@ def test_the_documented_example_nods_and_its_link_outlives_the_bridge(page, serv
 
 WATCH = """async ({ plan, sound, recipe }) => {
   const { NodPlayer } = await import("/agent-nod.js");
-  const [player, audio, id] = [new NodPlayer(), new Audio(sound), "u"];
+  const [player, audio, id] = [new NodPlayer({ ambient: 0 }), new Audio(sound), "u"];
   player.feed({ ...plan, id, hold: true });
   new Function("player", "audio", "id", recipe)(player, audio, id);
   const peak = async (seconds) => {
@@ -155,7 +173,7 @@ def test_the_documented_recipe_follows_a_real_audio_element(module, planner):
     with wave.open(sound := io.BytesIO(), "wb") as file:
         file.setparams((1, 2, 8000, 0, "NONE", ""))
         file.writeframes(bytes(2 * 16_000))
-    plan = planner.plan(words=[{"text": "Yes.", "start": 0.9, "end": 1.3}], fps=60)
+    plan = planner.plan(words=[{"text": "Yes.", "start": 0.9, "end": 1.3}], fps=60, ambient=0)
     module.click("body")  # browsers play nothing until the user has acted
     seen = module.evaluate(
         WATCH,

@@ -1,0 +1,145 @@
+"""The motion between gestures while the agent speaks: postures, beats and drift.
+
+It follows the words one at a time, and never moves before the time that it is given.
+"""
+
+import math
+from random import Random
+
+from agent_nod.planning import constants as c
+from agent_nod.planning.cues.cue import Accent
+from agent_nod.planning.style import SpeakingStyle
+from agent_nod_bridge.protocol.plan import Move
+
+UNITS = 1000  # to the degree. Whole units add up exactly, so the head ends at rest.
+EVEN = 2 * math.sqrt(3)  # the width of an even spread whose standard deviation is 1
+
+
+class AmbientMotion:
+    """One utterance's. It appends to `moves`, which the caller takes and replaces."""
+
+    def __init__(self, style: SpeakingStyle, scale: float, seed: int) -> None:
+        self.moves: list[Move] = []
+        self._draw = Random(seed).random
+        self._sizes = [UNITS * min(scale * size, c.LARGEST_POSTURE) for size in style.posture]
+        self._beats = [UNITS * min(scale * size, c.LARGEST_BEAT) for size in style.beat]
+        self._hold = style.hold
+        self._pitch = self._yaw = self._roll = 0  # once all the moves so far are over
+        self._posture = [0.0, 0.0, 0.0]  # what beats and drift come back to
+        self._slant = self._beats  # the beats' direction, which each posture has its own
+        self._shifted = self._beaten = -math.inf  # when they last happened
+        self._spoken_until = self._moving_until = 0.0
+        self._after_edge, self._shift_is_due, self._asking = True, False, False
+
+    def add(self, accent: Accent, earliest: float, *, quiet: bool) -> None:
+        """Move with a word. `quiet` says that a gesture is near, and must stand out."""
+        start, peak = accent.start, accent.peak
+        if start - self._moving_until > c.SHORTEST_DRIFT:
+            self._wait(max(self._moving_until - c.DRIFT_OVERLAP, earliest), start)
+        held = (start - self._shifted) / self._hold
+        if self._after_edge or start - self._spoken_until > c.EDGE_PAUSE:
+            self._shift_is_due = self._shift_is_due or self._asking or held > c.SHORTEST_HOLD
+        self._asking = self._asking and accent.asks
+        if not quiet and peak - c.BEAT_SECONDS[1] > earliest - c.GESTURE_OVERLAP:
+            if accent.asks:
+                if not self._asking:
+                    self._ask(max(start, earliest))
+            elif self._shift_is_due or (held > c.LONGEST_HOLD and accent.stress > c.LEAST_STRESS):
+                self._shift(max(start - c.SHIFT_LEAD, earliest))
+            elif accent.ends and held > c.SHORTEST_HOLD and self._draw() < c.CADENCE_SHARE:
+                self._cadence(max(peak - c.SHIFT_LEAD, earliest))
+            if accent.stress > c.LEAST_STRESS:
+                self._beat_through(accent, earliest)
+        self._spoken_until, self._after_edge = accent.end, accent.closes
+        if self._moving_until < accent.end + c.DRIFT_OVERLAP * (1 + accent.closes):
+            self._drift(max(self._moving_until - c.DRIFT_OVERLAP, start, earliest), c.DRIFT_SECONDS)
+
+    def finish(self, earliest: float) -> None:
+        """Come back to rest. A question's tilt is first held for its answer."""
+        start = max(self._spoken_until + (c.QUESTION_HELD if self._asking else 0.1), earliest)
+        if self._pitch or self._yaw or self._roll:
+            self._move(start, c.RETURN_SECONDS, -self._pitch, -self._yaw, -self._roll)
+
+    def _shift(self, start: float) -> None:
+        """Take up a new posture on all axes at once, with the chin more often up than down."""
+        draw = self._draw
+        pitch, yaw, roll = [
+            EVEN * (draw() - 0.5) * size + c.POSTURE_CONTRAST * old
+            for size, old in zip(self._sizes, self._posture, strict=True)
+        ]
+        self._take(start, [pitch - c.OPENING_LIFT * self._sizes[0], yaw, roll])
+        sideways = 1 if draw() < 0.5 else -1
+        self._slant = [
+            self._beats[0],
+            sideways * self._beats[1],
+            2 * (draw() - 0.5) * self._beats[2],
+        ]
+
+    def _cadence(self, start: float) -> None:
+        """The chin comes down on a statement's last word, and stays there through the pause."""
+        pitch, yaw, roll = self._posture
+        drop = (c.CADENCE_DROP + self._draw()) * self._sizes[0]
+        self._take(start, [0.4 * pitch + drop, 0.6 * yaw, 0.8 * roll])
+        self._shifted = -math.inf  # so that the next sentence lifts it
+
+    def _ask(self, start: float) -> None:
+        (pitch, _, roll), draw = self._sizes, self._draw
+        side = math.copysign(1, self._posture[2] or draw() - 0.5)
+        lift, tilt = c.QUESTION_LIFT + 0.5 * draw(), c.QUESTION_TILT + 0.6 * draw()
+        self._take(start, [-lift * pitch, 0.3 * self._posture[1], side * tilt * roll])
+        self._asking = True
+
+    def _take(self, start: float, posture: list[float]) -> None:
+        pitch, yaw, roll = self._posture = posture
+        quickest, slowest = c.SHIFT_SECONDS
+        seconds = quickest + (slowest - quickest) * self._draw()
+        self._move(start, seconds, pitch - self._pitch, yaw - self._yaw, roll - self._roll)
+        self._shifted, self._shift_is_due = start, False
+
+    def _beat_through(self, accent: Accent, earliest: float) -> None:
+        """A word has one beat, unless it is as long as an address or a sentence with no spaces."""
+        peak, step = accent.peak, max(c.BEAT_SPACING, (accent.end - accent.start) / c.MOST_BEATS)
+        if accent.end - accent.start > c.LONGEST_STRESSED_WORD:
+            peak = accent.start + step / 2
+        while True:
+            if peak - self._beaten > c.CLOSEST_BEATS:
+                self._beat(peak, accent.stress, earliest)
+            peak += step * (0.7 + 0.8 * self._draw())
+            if peak > accent.end - step / 2:
+                return
+
+    def _beat(self, peak: float, stress: float, earliest: float) -> None:
+        """Quickly down to the stressed vowel, and slowly most of the way back."""
+        draw, (pitch, yaw, roll) = self._draw, self._slant
+        quickest, slowest = c.BEAT_SECONDS
+        seconds = quickest + (slowest - quickest) * draw()
+        start, size = max(peak - seconds, earliest), (0.3 + 0.7 * stress) * (0.5 + draw())
+        self._move(start, seconds, size * pitch, size * yaw * 2 * draw(), size * roll)
+        self._drift(start + seconds - 0.03, c.RECOVERY * seconds * (0.7 + 0.6 * draw()))
+        self._beaten = peak
+
+    def _wait(self, start: float, end: float) -> None:
+        """Drift through a long silence."""
+        count = min(math.ceil((end - start) / c.DRIFT_SECONDS), c.MOST_DRIFTS)
+        for index in range(count):
+            step = (end - start) / count
+            self._drift(start + index * step, max(step, c.SHORTEST_DRIFT) + c.DRIFT_OVERLAP)
+
+    def _drift(self, start: float, seconds: float) -> None:
+        """Go to somewhere near the posture, which itself relaxes."""
+        draw, (up, across, over) = self._draw, self._beats
+        pitch, yaw, roll = self._posture = [c.RELAXED * angle for angle in self._posture]
+        pitch += c.WANDER[0] * up * (draw() - 0.5) - self._pitch
+        yaw += c.WANDER[1] * across * (draw() - 0.5) - self._yaw
+        roll += c.WANDER[2] * over * (draw() - 0.5) - self._roll
+        self._move(start, seconds, pitch, yaw, roll)
+
+    def _move(self, start: float, seconds: float, pitch: float, yaw: float, roll: float) -> None:
+        pitch, yaw, roll = int(pitch), int(yaw), int(roll)
+        self._pitch += pitch
+        self._yaw += yaw
+        self._roll += roll
+        first, last = int(1000 * start + 1) / 1000, int(1000 * (start + seconds)) / 1000
+        self.moves.append((first, last, pitch / UNITS, yaw / UNITS, roll / UNITS))
+        if last > self._moving_until:
+            self._moving_until = last
