@@ -1,7 +1,8 @@
 """Users' tables, as people really save them: CSV with any separator, TSV or a workbook.
 
-Letter case and spaces in the header, a title above it, empty rows and decimal commas all give
-the clean file's result. Anything else is an InputError that names the file, line and cause.
+Letter case and spaces in the header, a title above it, totals below, empty rows and decimal
+commas all give the clean file's result. Anything else is an InputError that names the file, line
+and cause.
 """
 
 import csv
@@ -26,6 +27,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 SEPARATORS = "\t;|, "  # a comma comes late, since it may be a decimal mark
 HEADER_SEARCH_ROWS = 50
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "-", "."])
+SUMMARIES = frozenset(["total", "totals", "grand total", "sum", "mean", "average", "median"])
 
 _USUAL_UNIT = re.compile(r"[(\[](s|secs?|seconds|deg|degrees|°|px|pixels)[)\]]$")
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")  # noqa: RUF001
@@ -212,7 +214,7 @@ def _collect(
         if name and (kept is None or name in kept):
             places[name] = place
     width = len(header.cells)
-    lines, picked = [], []
+    lines, picked, body = [], [], 0
     pick = itemgetter(*places.values(), 0)  # one more, so that even one column gives a tuple
     for line, cells in rows:
         if cells == header.cells or (cells[0].startswith("#") and not any(cells[1:])):
@@ -226,8 +228,17 @@ def _collect(
             )
         lines.append(line)
         picked.append(pick(cells))
+        if not _is_summary(cells):
+            body = len(lines)
+    del lines[body:], picked[body:]
     columns = {name: [row[index].strip() for row in picked] for index, name in enumerate(places)}
     return Table(path, lines, columns, {n: header.cells[place] for n, place in places.items()})
+
+
+def _is_summary(cells: list[str]) -> bool:
+    """Whether a row is a label such as "Total" and then numbers, as spreadsheets end with."""
+    filled = filter(None, map(str.strip, cells))
+    return next(filled, "").casefold().rstrip(":") in SUMMARIES and all(map(is_number, filled))
 
 
 def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:

@@ -37,7 +37,9 @@ def rows_of_face(table: Table, face: int | None) -> IntArray:
 def rows_in_time(
     table: Table, rows: IntArray, time: FloatArray, values: FloatArray
 ) -> tuple[FloatArray, IntArray]:
-    """Given these rows' times and all rows' (n, 2) values, return rising times and their rows."""
+    """Given these rows' times and all rows' values, return rising times and their rows."""
+    if len(time) > 9 and 0.9 < time[-1] / (time[:-1].sum() or np.inf) < 1.3:  # a row of totals
+        rows, time = rows[:-1], time[:-1]
     _refuse_takes(table, rows, time)
     lost = np.isnan(values[rows].sum(axis=1))
     order = np.lexsort((lost, time))
