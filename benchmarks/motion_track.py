@@ -2,6 +2,7 @@
 
 python benchmarks/motion_track.py VIDEO...     speed and agreement on each clip
 python benchmarks/motion_track.py --hour VIDEO peak memory on the clip looped for up to an hour
+python benchmarks/motion_track.py --pose VIDEO... angles against each clip's <stem>.angles.csv
 """
 
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 import av
 import numpy as np
 import psutil
+from scipy.signal import butter, sosfiltfilt
 
 from agent_nod.motion.tracking.face_tracks import Tracking, track_video
 
@@ -47,6 +49,17 @@ def compare(video):
     )
 
 
+def compare_pose(video, skipped):
+    """Correlation and size at 0.3 to 4 Hz, with the video's first `skipped` frames left out."""
+    true = np.loadtxt(video.with_suffix(".angles.csv"), delimiter=",", skiprows=1)
+    ours = track_video(video)[0].columns("pitch", "yaw", "roll")[skipped:][: len(true)]
+    band = butter(2, (0.3, 4), "bandpass", fs=1 / np.diff(true[:, 0]).mean(), output="sos")
+    pairs = list(zip(sosfiltfilt(band, ours.T), sosfiltfilt(band, true[:, 1:].T), strict=True))
+    r = ", ".join(f"{np.corrcoef(a, b)[0, 1]:.2f}" for a, b in pairs)
+    size = ", ".join(f"{a.std() / b.std():.2f}" for a, b in pairs)
+    print(f"| {video.stem} | {skipped} | {r} | {size} |")
+
+
 def loop_and_track(video, minutes, folder):
     """Run the command on the clip, looped by ffmpeg, and watch its memory."""
     looped = folder / f"{minutes}{video.suffix}"
@@ -66,6 +79,11 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             for length in (6, 60):
                 loop_and_track(Path(sys.argv[2]), length, Path(scratch))
+    elif sys.argv[1] == "--pose":
+        print("| Clip | Frames skipped | r: pitch, yaw, roll | Size |")
+        for name in sys.argv[2:]:
+            for frames in (0, 2):
+                compare_pose(Path(name), frames)
     else:
         print("| Clip | Paper | Fast | Decoding | Speed-up | Over decoding | r: x, y | r: others |")
         for name in sys.argv[1:]:

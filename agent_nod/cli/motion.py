@@ -36,7 +36,7 @@ def track(
     scheduler: Scheduler = None,
     force: Force = False,
 ) -> None:
-    """Write each video's head velocities as CSV, and print the quality of each track."""
+    """Write each video's head angles and velocities as CSV, and print the quality of each track."""
     from msgspec.structs import astuple
 
     from agent_nod.motion.inputs import VIDEO_SUFFIXES, list_inputs

@@ -22,7 +22,7 @@ Detector = Annotated[
 Fps = Annotated[
     float | None, Option(min=5, max=1000, help="The frame rate of track files that have no time.")
 ]
-Radians = Annotated[bool, Option("--radians", help="The pitch and yaw columns are radians.")]
+Radians = Annotated[bool, Option("--radians", help="The pitch, yaw and roll columns are radians.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use.  [default: one a core]")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, which sees the files.")

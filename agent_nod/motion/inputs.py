@@ -32,21 +32,22 @@ class Reading:
     face: int | None = None  # a table's face_id, or else the place from the left
     detector: Path | None = None  # a YuNet model
     fps: float | None = None  # for a table without times
-    radians: bool = False  # for pitch and yaw columns
+    radians: bool = False  # for pitch, yaw and roll columns
+    flow: bool = False  # take the paper's velocities, where there are angles too
 
 
 def read_track(path: Path, reading: Reading | None = None) -> Track:
     """Read a table, or track the face in a video."""
     reading = reading or Reading()
     if _is_table(path):
-        return read_track_table(path, reading.face, reading.fps, reading.radians)
+        return read_track_table(path, reading.face, reading.fps, reading.radians, reading.flow)
     from agent_nod.motion.tracking.face_tracks import Tracking, track_video  # tables need no OpenCV
 
     faces = Tracking.faces if reading.face is None else reading.face
     (face,) = track_video(path, Tracking(faces, detector=reading.detector))
     if reading.face is None and face.quality.faces_in_view > 1:
         log.warning("%s: took the most prominent of several faces; --face chooses", path.name)
-    return face.to_track()
+    return face.to_track(reading.flow)
 
 
 def read_tracks(

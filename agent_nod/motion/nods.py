@@ -88,7 +88,7 @@ def find_nods(track: Track, sensitivity: float = 1.0) -> list[Nod]:
     spans = [span for span in runs(np.isfinite(position[:, 0])) if span.stop - span.start > FPS / 3]
     if not spans:
         return []
-    stretches = [[_analyse(axis) for axis in position[span].T] for span in spans]
+    stretches = [[_analyse(axis) for axis in position[span, :2].T] for span in spans]
     least = LEAST_DEGREES / (track.degrees_per_unit or np.inf)
     found = []
     for along, kind in enumerate(KINDS):

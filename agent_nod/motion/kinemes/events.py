@@ -41,7 +41,7 @@ class Events:
 def find_events(track: Track, order: int = ORDER, everything: bool = False) -> Events:
     """Find and describe a track's events. With `everything`, stillness counts as motion too."""
     time, position = track.resample(FPS)
-    velocity = np.diff(position, axis=0) * FPS
+    velocity = np.diff(position[:, :2], axis=0) * FPS
     seen = runs(np.isfinite(velocity[:, 0]))
     raw_power = np.nansum(velocity**2)
     for run in seen:

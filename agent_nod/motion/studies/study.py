@@ -3,7 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +54,7 @@ class Reader:
 
     def _read_one(self, path: Path) -> Events | InputError:
         try:
-            return find_events(read_track(path, self.reading), self.order)
+            return find_events(read_track(path, replace(self.reading, flow=True)), self.order)
         except InputError as error:
             return error
         except OSError as error:

@@ -14,21 +14,21 @@ MAX_UNSEEN = 3.0  # seconds without a detection that are bridged; more is missin
 
 @dataclass
 class FaceRun:
-    """One face from frame `first` on. Each frame adds 7 numbers to `values`: the four motions
-    since the frame before, in face widths, then the box's x, y and size in pixels."""
+    """One face from frame `first` on. Each frame adds 10 numbers to `values`: the four motions
+    since the frame before, in face widths, the box's x, y and size in pixels, and three angles."""
 
     first: int
     values: "array[float]" = field(default_factory=lambda: array("f"))
     detections: list[float] = field(default_factory=list)  # when a detector saw it, in seconds
 
     def __len__(self) -> int:
-        return len(self.values) // 7
+        return len(self.values) // 10
 
-    def add(self, motions: list[float], box: Box) -> None:
-        self.values.extend([*motions, box.x, box.y, box.size])
+    def add(self, motions: list[float], box: Box, angles: list[float]) -> None:
+        self.values.extend([*motions, box.x, box.y, box.size, *angles])
 
     def truncate(self, frames: int) -> None:
-        del self.values[7 * frames :]
+        del self.values[10 * frames :]
 
     @property
     def frames(self) -> slice:
@@ -36,11 +36,11 @@ class FaceRun:
 
     @property
     def rows(self) -> NDArray[np.float32]:
-        return np.frombuffer(self.values, np.float32).reshape(-1, 7)
+        return np.frombuffer(self.values, np.float32).reshape(-1, 10)
 
     @property
     def place(self) -> Box:
-        return Box(*np.median(self.rows[:, 4:], axis=0).tolist())
+        return Box(*np.median(self.rows[:, 4:7], axis=0).tolist())
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""From a video to each chosen face's velocities, by either front end."""
+"""From a video to each chosen face's velocities and angles, by either front end."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
-from agent_nod.arrays import FloatArray
+from agent_nod.arrays import FloatArray, runs
 from agent_nod.files import printable, replacing
 from agent_nod.motion.tracking.detections import Detections, Person, group_people
 from agent_nod.motion.tracking.faces import load_detector
@@ -21,7 +21,7 @@ from agent_nod.motion.tracks.track import Track
 from agent_nod.tables import write_csv
 from agent_nod_bridge import InputError
 
-COLUMNS = ("time", *MOTIONS, "face_x", "face_y", "face_width")
+COLUMNS = ("time", *MOTIONS, "face_x", "face_y", "face_width", "pitch", "yaw", "roll")
 SCREEN_SHARE = 0.7  # the paper keeps recordings with a face in more of their seconds than this
 JUMP_CUT = 0.04  # face widths in one frame, out of stillness
 
@@ -55,11 +55,20 @@ class Quality(Struct):
 @dataclass(frozen=True)
 class FaceTrack:
     name: str  # the video's stem, plus ".left", ".right" or ".face0" if it gives several
-    rows: FloatArray  # (frames, 8) as COLUMNS, NaN where the face is missing
+    rows: FloatArray  # (frames, 11) as COLUMNS, NaN where the face is missing
     quality: Quality
 
-    def to_track(self) -> Track:
-        return Track.from_velocities(self.name, self.rows[:, 0], self.rows[:, 1:3])
+    def columns(self, *names: str) -> FloatArray:
+        return self.rows[:, [COLUMNS.index(name) for name in names]]
+
+    def to_track(self, flow: bool = False) -> Track:
+        """The head's angles or, with `flow`, the path that the paper's velocities add up to."""
+        time = self.rows[:, 0]
+        if flow:
+            return Track.from_velocities(self.name, time, self.columns("vx", "vy"))
+        return Track.from_positions(
+            self.name, time, self.columns("yaw", "pitch", "roll"), "degrees"
+        )
 
     def save(self, path: Path) -> None:
         with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
@@ -115,9 +124,11 @@ def _choose(
 def _face_track(name: str, person: Person, times: FloatArray, faces_in_view: int) -> FaceTrack:
     rows = np.full((len(times), len(COLUMNS)), np.nan)
     rows[:, 0] = times.round(6)
-    for face_run in person.face_runs:
+    for face_run in sorted(person.face_runs, key=lambda each: each.first):
         rows[face_run.frames, 1:] = face_run.rows
-    motions, boxes = rows[:, 1:5], rows[:, 5:]
+        if face_run.first and person.present[face_run.first - 1]:
+            rows[face_run.first, 8:] = np.nan  # a cut
+    motions, boxes, angles = rows[:, 1:5], rows[:, 5:8], rows[:, 8:]
     elapsed = np.diff(times, prepend=np.nan)
     interval = float(np.nanmedian(elapsed))
     motions[jumps(np.hypot(motions[:, 0], motions[:, 1]), interval, JUMP_CUT)] = np.nan
@@ -125,6 +136,9 @@ def _face_track(name: str, person: Person, times: FloatArray, faces_in_view: int
     motions[0] = motions[1] if person.present[0] else np.nan  # it has no frame before it
     motions.round(5, out=motions)
     boxes.round(1, out=boxes)
+    for fit in runs(np.isfinite(angles[:, 0])):  # each starts its pitch from wherever the head was
+        angles[fit, 0] -= np.median(angles[fit, 0])
+    angles.round(3, out=angles)
 
     share = _share_of_seconds([t for s in person.face_runs for t in s.detections], times)
     quality = Quality(

@@ -28,6 +28,12 @@ class Box(NamedTuple):
         reach = widths * max(self.size, other.size)
         return abs(self.x - other.x) < reach and abs(self.y - other.y) < reach
 
+    def in_whole_pixels(self) -> "Box":
+        """The square that `crop` cuts out."""
+        size = round(self.size)
+        x, y = (round(middle - size / 2) + size / 2 for middle in (self.x, self.y))
+        return Box(x, y, size)
+
 
 class Detector(Protocol):
     close_up: int  # the face size, in pixels, at which a known face is looked for again
@@ -130,9 +136,9 @@ def _scale(patch: Image, side: int) -> Image:
     turns = _TURNS_TO_STORED.get((patch.strides[0] > 0, patch.strides[1] > 0), 0)
     # Averaging areas is several times faster at a whole ratio, so reach one first.
     larger = side * (4 if len(patch) > 3 * side else 2)
-    scaled = cv2.resize(np.rot90(patch, turns), (larger, larger), interpolation=cv2.INTER_LINEAR)
+    scaled = cv2.resize(np.rot90(patch, turns) if turns else patch, (larger, larger))
     scaled = cv2.resize(scaled, (side, side), interpolation=cv2.INTER_AREA)
-    return np.ascontiguousarray(np.rot90(scaled, -turns), np.uint8)
+    return np.ascontiguousarray(np.rot90(scaled, -turns) if turns else scaled, np.uint8)
 
 
 def _detect_tilted(

@@ -10,6 +10,7 @@ from agent_nod.arrays import Image
 from agent_nod.motion.tracking.detections import MAX_UNSEEN, Detections, FaceRun
 from agent_nod.motion.tracking.faces import TILTS, Box, Detector, crop, find_again, search
 from agent_nod.motion.tracking.flow import FastFlow, best_shift, four_motions
+from agent_nod.motion.tracking.pose import HeadPose
 
 CHECK_EVERY = 1.0  # seconds between looks at a face that is being followed
 RETRY_EVERY = 0.25  # after a look that failed
@@ -25,12 +26,13 @@ class Follower:
     def __init__(self, box: Box, frame: int, time: float, image: Image, tolerance: float) -> None:
         self.box = box
         self.face_run = FaceRun(frame, detections=[time])
-        self.face_run.add([math.nan] * 4, box)
         self._tolerance = tolerance
         self._next_check = time + RETRY_EVERY
         self._confirmed_frames = 1
         self._misses = 0
         self._window, self._patch = box, crop(image, box, FastFlow.SIDE)
+        self._pose, self._time = HeadPose(box, self._patch, box), time
+        self.face_run.add([math.nan] * 4, box, self._pose.angles)
 
     def step(self, time: float, image: Image, detector: Detector, fast_flow: FastFlow) -> bool:
         """Take in the next frame; return whether the face is still there."""
@@ -39,9 +41,14 @@ class Follower:
             return False
         x, y, size, tilt = self.box
         self.box = Box(x + motions[0] * size, y + motions[1] * size, size, tilt)
-        self.face_run.add(motions, self.box)
-        if time >= self._next_check:
-            self._check(time, image, detector)
+        self._pose.follow(self._patch, self._window, motions, time - self._time)
+        self._time, moved, angles = time, self.box, self._pose.angles
+        if time >= self._next_check and self._check(time, image, detector):
+            self._confirmed_frames = len(self.face_run) + 1
+            if self._pose.has_slipped(self.box):
+                self._pose = HeadPose(self.box, crop(image, self.box, FastFlow.SIDE), self.box)
+                angles = [math.nan] * 3
+        self.face_run.add(motions, moved, angles)
         # A window that stays put lets each crop serve two frames.
         if self.box.size != self._window.size or not self.box.is_near(self._window, 0.04):
             self._window, self._patch = self.box, crop(image, self.box, FastFlow.SIDE)
@@ -68,17 +75,17 @@ class Follower:
         vx, vy, *others = four_motions(flow)
         return [vx + right, vy + down, *others]
 
-    def _check(self, time: float, image: Image, detector: Detector) -> None:
+    def _check(self, time: float, image: Image, detector: Detector) -> bool:
         found = find_again(detector, image, self.box)
         if found is None or abs(found.size / self.box.size - 1) > self._tolerance:
             self._misses += 1
             self._next_check = time + RETRY_EVERY
-            return
+            return False
         size = 0.8 * self.box.size + 0.2 * found.size  # one detection's size is noisy
         self.box = found._replace(size=size)
         self.face_run.detections.append(time)
-        self._confirmed_frames, self._misses = len(self.face_run), 0
-        self._next_check = time + CHECK_EVERY
+        self._misses, self._next_check = 0, time + CHECK_EVERY
+        return True
 
 
 class FaceSearch:

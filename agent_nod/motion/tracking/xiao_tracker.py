@@ -8,7 +8,8 @@ import numpy as np
 from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.motion.tracking.detections import MAX_UNSEEN, Detections, FaceRun
 from agent_nod.motion.tracking.faces import Box, Detector, crop
-from agent_nod.motion.tracking.flow import farneback, four_motions
+from agent_nod.motion.tracking.flow import FastFlow, farneback, four_motions
+from agent_nod.motion.tracking.pose import HeadPose
 from agent_nod.motion.tracking.video import read_frames
 
 
@@ -28,13 +29,20 @@ def detect_and_flow(path: Path, detector: Detector, parts: int, tolerance: float
         for stretch in _interpolate(reject_outliers(np.array(detections), tolerance), times)
     ]
     before = None
+    poses: dict[int, HeadPose] = {}
     for frame, (_, image) in enumerate(read_frames(path)):
-        for face_run, boxes in paths:
+        for number, (face_run, boxes) in enumerate(paths):
             if 0 <= frame - face_run.first < len(boxes):
                 box, motions = boxes[frame - face_run.first], [math.nan] * 4
+                patch, angles = crop(image, box, FastFlow.SIDE), [math.nan] * 3
                 if before is not None and frame > face_run.first:
                     motions = four_motions(farneback(crop(before, box), crop(image, box)))
-                face_run.add(motions, box)
+                    poses[number].follow(patch, box, motions, stamps[frame] - stamps[frame - 1])
+                if number in poses and not poses[number].has_slipped(box):
+                    angles = poses[number].angles
+                else:
+                    poses[number] = HeadPose(box, patch, box)
+                face_run.add(motions, box, angles)
         before = image
     return Detections(times, width, [face_run for face_run, _ in paths])
 

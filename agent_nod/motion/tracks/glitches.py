@@ -18,7 +18,7 @@ def shortest(steps: FloatArray, period: float | None) -> FloatArray:
 
 
 def stray_zeros(position: FloatArray, period: float | None = None) -> BoolArray:
-    """Mark the rows of (n, 2) positions with a zero that means "lost": one reached by a leap."""
+    """Mark the rows of (n, axes) positions with a zero that means "lost": one reached by a leap."""
     stray = np.zeros(len(position), bool)
     axes = shortest(position, period).T
     leap = 4 * max(usual_step(shortest(np.diff(axis[axis != 0]), period), 0.95) for axis in axes)

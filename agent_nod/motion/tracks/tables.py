@@ -31,25 +31,33 @@ class Layout(NamedTuple):
     angles: str | None = None  # their unit, where the tracker fixes it
     first_frame: int = 0
     needs: tuple[str, ...] = ()  # columns that tell it from another tracker's
+    roll: str | None = None  # a column that it may have
 
 
-OPENFACE = Layout(("pose_Ry", "pose_Rx"), "degrees", (-1, 1), "rad", first_frame=1)
-OPENSEEFACE = Layout(("Euler.Y", "Euler.X"), "degrees", (1, 1), "deg", 1, ("Success3D",))
-LIVE_LINK_FACE = Layout(("HeadYaw", "HeadPitch"), "degrees", (1, -1), "rad", 0, ("Timecode",))
-ANGLES = Layout(("yaw", "pitch"), "degrees")
+OPENFACE = Layout(("pose_Ry", "pose_Rx"), "degrees", (-1, 1), "rad", first_frame=1, roll="pose_Rz")
+OPENSEEFACE = Layout(("Euler.Y", "Euler.X"), "degrees", (1, 1), "deg", 1, ("Success3D",), "Euler.Z")
+LIVE_LINK_FACE = Layout(
+    ("HeadYaw", "HeadPitch"), "degrees", (1, -1), "rad", 0, ("Timecode",), "HeadRoll"
+)
+ANGLES = Layout(("yaw", "pitch"), "degrees", roll="roll")
 VELOCITIES = Layout(("vx", "vy"), "face widths")
 POSITIONS = Layout(("x", "y"), "track units")
 LAYOUTS = (OPENFACE, ANGLES, OPENSEEFACE, LIVE_LINK_FACE, VELOCITIES, POSITIONS)  # the best first
 SUCCESSES = ("success", "Success3D", "BlendShapeCount")  # 0 where the face was lost
 
 
-def read_track_table(path: Path, face: int | None, fps: float | None, radians: bool) -> Track:
+def read_track_table(
+    path: Path, face: int | None, fps: float | None, radians: bool, flow: bool = False
+) -> Track:
+    """With `flow`, a table that has both velocities and angles is read for its velocities."""
     headers = [(*layout.needs, *layout.axes) for layout in LAYOUTS]
     keep = [*CLOCKS, *FRAMES, *LABELS, *SUCCESSES, "confidence"]
+    keep += [layout.roll for layout in LAYOUTS if layout.roll]
     table = read_table(path, *headers, keep=keep, rename=_without_unit)
     if not len(table):
         raise InputError(f"{path} has no rows under its header")
-    layout = next(each for each in LAYOUTS if all(n in table for n in (*each.needs, *each.axes)))
+    fitting = [each for each in LAYOUTS if all(n in table for n in (*each.needs, *each.axes))]
+    layout = VELOCITIES if flow and VELOCITIES in fitting else fitting[0]
     values = _values(table, layout, radians)
     rows = rows_of_face(table, face)
     # OpenSeeFace's clock says when it worked on a frame, which for a video is not when it was shot.
@@ -69,8 +77,12 @@ def _without_unit(key: str) -> str:
 
 
 def _values(table: Table, layout: Layout, radians: bool) -> FloatArray:
-    """Return each row's (n, 2) values in the layout's unit, NaN where the face was lost."""
-    values = np.column_stack([table.numbers(name) for name in layout.axes]) * layout.signs
+    """Return each row's values in the layout's unit, NaN where the face was lost."""
+    names = list(layout.axes)
+    if layout.roll and layout.roll in table and np.isfinite(table.numbers(layout.roll)).any():
+        names.append(layout.roll)
+    values = np.column_stack([table.numbers(name) for name in names])
+    values[:, :2] *= layout.signs
     for name in filter(table.__contains__, SUCCESSES):
         values[[bool(_FAILED.fullmatch(cell)) for cell in table.text(name)]] = np.nan
     if layout is OPENFACE and "confidence" in table:
@@ -79,7 +91,7 @@ def _values(table: Table, layout: Layout, radians: bool) -> FloatArray:
         raise InputError(f"{table.path} has values beyond 1e12, which no head reaches")
     if layout.unit != "degrees":
         return values
-    units = [table.unit(name, DEGREES_PER) for name in layout.axes]
+    units = [table.unit(name, DEGREES_PER) for name in names]
     usual = layout.angles or ("rad" if radians else next(filter(None, units), None))
     if usual is None and 0 < np.nanmax(np.abs(values), initial=0) < np.pi / 2:
         log.warning("%s: no angle passes 1.6 degrees; for radians, add --radians", table.path)

@@ -15,7 +15,7 @@ Unit = Literal["degrees", "face widths", "track units"]
 MAX_GAP = 0.5  # seconds that are interpolated; a longer gap is missing data
 MAX_HOURS = 24
 MIN_FPS = 5
-# The head's geometry: a face box 15 cm wide, which turns about a point 10 cm behind it.
+# For tracks with no angles, a guess: a face box 15 cm wide, turning about a point 10 cm back.
 DEGREES_PER_FACE_WIDTH = math.degrees(15 / 10)
 
 
@@ -25,7 +25,7 @@ class Track:
 
     name: str
     time: FloatArray  # (n,) seconds, rising
-    position: FloatArray  # (n, 2) to the picture's right and down, from any origin
+    position: FloatArray  # (n, 2) right and down in the picture, from any origin; (n, 3) adds roll
     unit: Unit
     span: tuple[float, float]  # the recording's first and last time, seen or not
 
@@ -33,7 +33,7 @@ class Track:
     def from_positions(
         cls, name: str, time: FloatArray, position: FloatArray, unit: Unit
     ) -> "Track":
-        """Make a track of (n, 2) positions or angles, NaN where missing, less their glitches."""
+        """Make a track of positions or angles, NaN where missing, less their glitches."""
         seen = np.isfinite(position.sum(axis=1))
         period = 360 if unit == "degrees" else None
         seen[seen] = ~stray_zeros(position[seen], period)
@@ -69,7 +69,7 @@ class Track:
         return {"degrees": 1.0, "face widths": DEGREES_PER_FACE_WIDTH}.get(self.unit)
 
     def resample(self, fps: float) -> tuple[FloatArray, FloatArray]:
-        """Return (m,) even times and (m, 2) positions, which are NaN in long gaps."""
+        """Return (m,) even times and the positions then, which are NaN in long gaps."""
         # Imported here, since SciPy takes longer to load than a short clip takes to track.
         from scipy.interpolate import PchipInterpolator
         from scipy.ndimage import uniform_filter1d

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 from scipy.signal import lfilter
+from scipy.spatial.transform import Rotation
 
 from agent_nod.motion.tracking.video import read_frames
 from agent_nod.motion.tracks.track import Track
@@ -66,6 +67,22 @@ def moved(image, x=0.0, y=0.0, clockwise=0.0, zoom=1.0):
     return cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
+def turned(image, pitch=0.0, yaw=0.0, roll=0.0, width=100):
+    """Turn the face in the middle about its neck, as a cylinder with a wedge for a nose."""
+    rotation = Rotation.from_euler("YXZ", [-yaw, pitch, roll], degrees=True).as_matrix()
+    middle = np.array(image.shape[::-1]) / 2
+    wanted = (np.dstack(np.meshgrid(*map(np.arange, image.shape[::-1]))) - middle) / width
+    wanted = source = cv2.resize(wanted, None, fx=0.25, fy=0.25)
+    for _ in range(8):  # find the point of the face that lands on each pixel
+        x, y = source[..., 0], source[..., 1]
+        nose = (1 - abs(x) / 0.13 - abs(y - 0.11) / np.where(y < 0.11, 0.3, 0.12)).clip(min=0)
+        depth = -0.55 + 1.7 * (x * x + y * y / 4).clip(max=0.2) - 0.12 * nose
+        flat = wanted - depth[..., None] * rotation[:2, 2]
+        source = (source + flat @ np.linalg.inv(rotation[:2, :2]).T) / 2
+    pixels = cv2.resize((source * width + middle).astype(np.float32), image.shape[::-1])
+    return cv2.remap(image, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 def save_video(path, images, times=None, fps=25, rotation=0, pixel_aspect=None):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps, {"preset": "ultrafast", "crf": "15"})
@@ -90,7 +107,7 @@ def save_video(path, images, times=None, fps=25, rotation=0, pixel_aspect=None):
 @pytest.fixture(scope="session")
 def make():
     """This file's helpers."""
-    helpers = (nodding, bursts, burst_track, save_csv, moved, save_video)
+    helpers = (nodding, bursts, burst_track, save_csv, moved, turned, save_video)
     return SimpleNamespace(**{helper.__name__: helper for helper in helpers})
 
 
@@ -107,8 +124,8 @@ def real_face(data):
 
 @pytest.fixture(scope="session")
 def clip(tmp_path_factory, face):
-    """Four seconds of the drawn face, which nods by 6 pixels at 1 s and at 2.6 s."""
+    """Four seconds of the drawn face, which nods by 6 degrees at 1 s and at 2.6 s."""
     dips = nodding(np.arange(100) / 25, [1, 2.6], amplitude=6, frequency=2)
     return save_video(
-        tmp_path_factory.mktemp("clip") / "clip.mp4", (moved(face, y=y) for y in dips)
+        tmp_path_factory.mktemp("clip") / "clip.mp4", (turned(face, dip) for dip in dips)
     )

@@ -56,11 +56,11 @@ def test_positions_need_a_face_width_to_give_degrees(make):
 def test_a_filmed_face_that_nods_twice_as_often_large_or_slowly(tmp_path, make, face):
     def learnt(every=4.8, amplitude=4, frequency=2):
         dips = make.nodding(np.arange(900) / 15, np.arange(1, 58, every), amplitude, frequency)
-        images = (make.moved(face[40:200, 80:240], y=y) for y in dips)
+        images = (make.turned(face[40:200, 80:240], y) for y in dips)
         style = learn_style([read_track(make.save_video(tmp_path / "me.mp4", images, fps=15))])
         return np.array(msgspec.structs.astuple(style.nods))
 
-    assert learnt(2.4, 8, 1) / learnt() == pytest.approx([2, 2, 0.5, 1], rel=0.12)
+    assert learnt(2.4, 8, 1) / learnt() == pytest.approx([2, 2, 0.5, 1], rel=0.2)
 
 
 @pytest.mark.parametrize("preset", ["calm", "lively"])

@@ -76,6 +76,21 @@ def test_units_clocks_and_trackers(read, header, columns, reading):
     assert_is_the_motion(read(header, rows(*columns), **reading))
 
 
+@pytest.mark.parametrize(
+    "below", [["Total,11175,9,8"], ["Summe,11175,9,8"], ["Mean:,74.5,4,1", "SUM,11175,9,8"]]
+)
+def test_totals_below_are_no_frames(read, below):
+    track = read("note,frame,pitch,yaw", rows("", FRAME, PITCH, YAW) + below, fps=30)
+    assert_is_the_motion(track)
+    assert track.span == (0, TIME[-1])
+
+
+def test_roll_is_kept_where_there_is_one(read):
+    track = read("time,roll,pitch,yaw", rows(TIME, -YAW / 2, PITCH, YAW))
+    np.testing.assert_allclose(track.position, np.column_stack([YAW, PITCH, -YAW / 2]), atol=1e-3)
+    assert_is_the_motion(read("time,roll,pitch,yaw", rows(TIME, "", PITCH, YAW)))
+
+
 @given(st.floats(-180, 180), st.sampled_from([0, 180]))
 def test_angles_may_wrap_anywhere(read, rest, low):
     pitch, yaw = ((axis + rest + low) % 360 - low for axis in (PITCH, YAW))

@@ -14,7 +14,7 @@ X, Y = 10 * np.sin(2 * np.pi * 0.7 * TIME), 6 * np.sin(2 * np.pi * 2 * TIME)
 
 
 def pixels_a_second(face_track):
-    return face_track.rows[:, 1:3] * face_track.rows[:, 7:]
+    return face_track.columns("vx", "vy") * face_track.columns("face_width")
 
 
 def assert_recovers(found, path, time=TIME, gain=0.1):
@@ -126,7 +126,7 @@ def test_a_stretch_with_no_face_is_missing_not_still(tmp_path, make, face, metho
     assert not missing[:15].any() and not missing[66:].any()
     assert not found.quality.passes_screen
     found.save(tmp_path / "v.csv")
-    assert "\n2,,,,,,,\n" in (tmp_path / "v.csv").read_text()
+    assert "\n2,,,,,,,,,,\n" in (tmp_path / "v.csv").read_text()
 
 
 def test_a_face_that_fades_away_is_missing_too(tmp_path, make, face):

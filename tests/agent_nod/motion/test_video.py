@@ -44,4 +44,4 @@ def test_anamorphic_video_is_tracked_as_it_is_shown(tmp_path, make, face):
     (square,) = track_video(make.save_video(tmp_path / "a.mp4", shown))
     (wide,) = track_video(make.save_video(tmp_path / "b.mp4", stored, pixel_aspect=Fraction(2)))
     np.testing.assert_allclose(wide.rows[:, 1], square.rows[:, 1], atol=0.05)
-    np.testing.assert_allclose(wide.rows[:, 5:], square.rows[:, 5:], atol=6)
+    np.testing.assert_allclose(wide.rows[:, 5:8], square.rows[:, 5:8], atol=6)
