@@ -17,9 +17,22 @@ from agent_nod_bridge.protocol.utterance import Utterance
 
 log = logging.getLogger(__name__)
 
-FIELDS = [name for name in Utterance.__struct_fields__ if name not in ("final", "flush")]
+FIELDS = [
+    name for name in Utterance.__struct_fields__ if name not in ("final", "flush", "sample_rate")
+]
+LONGEST_PATH = 4096
 ENVELOPE = "v", "type", "agent", "id"  # a request saved from the wire may be a line
-NOT_FOR_A_LINE = "flush", "hold", "format", "plot", "timings", "model", "key_words", "spacy_model"
+NOT_FOR_A_LINE = (
+    "flush",
+    "sample_rate",
+    "hold",
+    "format",
+    "plot",
+    "timings",
+    "model",
+    "key_words",
+    "spacy_model",
+)
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -31,7 +44,7 @@ def read_lines(path: Path) -> Iterator[str]:
         yield from decode_text(piece, path).removesuffix("\n").split("\n")
 
 
-def parse_line(line: str, *, table: bool) -> dict[str, Any]:
+def parse_line(line: str, folder: Path, *, table: bool) -> dict[str, Any]:
     """Return an utterance's fields, refusing any that cannot have the effect it was meant to."""
     try:
         fields = msgspec.json.decode(line, type=dict[str, Any] | str)
@@ -45,7 +58,21 @@ def parse_line(line: str, *, table: bool) -> dict[str, Any]:
         raise InputError("`fps` is for --format json")
     for name in fields.keys() - {*FIELDS, *ENVELOPE}:
         _check_unknown(name)
-    return {name: value for name, value in fields.items() if name in FIELDS}
+    fields = {name: value for name, value in fields.items() if name in FIELDS}
+    if (audio := fields.get("audio")) is None:
+        return fields
+    if not isinstance(audio, str) or len(audio) > LONGEST_PATH or "\0" in audio:
+        raise InputError("in a line of --input, `audio` is the path of a sound file")
+    return fields | audio_fields(Path(audio) if Path(audio).exists() else folder / audio)
+
+
+def audio_fields(path: Path) -> dict[str, Any]:
+    from agent_nod.audio import read_audio
+
+    samples, rate = read_audio(path)
+    if not len(samples):
+        raise InputError(f"{path} holds no sound")
+    return {"audio": samples, "sample_rate": rate}
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from agent_nod.cli.lines import parse_line, read_lines
+from agent_nod.cli.lines import audio_fields, parse_line, read_lines
 from agent_nod.cli.options import Force, KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
 from agent_nod.files import read_text
 from agent_nod.outputs import Outputs
@@ -28,6 +28,9 @@ def plan(
     format: Annotated[Format, Option(case_sensitive=False)] = Format.TABLE,
     input: Annotated[
         Path | None, Option(metavar="FILE", help="JSON lines of utterances; - is standard input.")
+    ] = None,
+    audio: Annotated[
+        Path | None, Option(metavar="FILE", help="The agent's voice: WAV, FLAC, OGG or MP3.")
     ] = None,
     timings: Annotated[
         Path | None, Option(metavar="FILE", help="A speech engine's own word timings.")
@@ -53,8 +56,8 @@ def plan(
     force: Force = False,
 ) -> None:
     """Show the gestures for what an agent says."""
-    if (input is None) == (text is None and timings is None):
-        raise InputError("give either TEXT (or --timings) or --input")
+    if (input is None) == (text is None and timings is None and audio is None):
+        raise InputError("give either TEXT (or --audio, or --timings) or --input")
     if input and (plot or format not in (Format.JSON, Format.TABLE)):
         raise InputError("--input gives many plans: use --format json or table, and no --plot")
     if fps and format not in (Format.JSON, Format.CURVE):
@@ -64,7 +67,9 @@ def plan(
     if plot:
         from agent_nod.cli.plot import save_plot
 
-        outputs = Outputs(also_read=[timings, key_words, *map(Path, styles or ())], force=force)
+        outputs = Outputs(
+            also_read=[audio, timings, key_words, *map(Path, styles or ())], force=force
+        )
         outputs.claim(plot)
     from agent_nod.cli.render import render
 
@@ -73,6 +78,8 @@ def plan(
     options: dict[str, Any] = {"rate": rate, "gain": gain, "act": act, "fps": fps}
     options |= {"ambient": ambient, "seed": seed, "explain": explain}
     if input is None:
+        if audio:
+            options |= audio_fields(audio)
         if timings:
             options["words"] = read_timings(read_text(timings), engine)
             if not options["words"]:
@@ -85,7 +92,11 @@ def plan(
     for number, line in enumerate(read_lines(input), 1):
         try:
             if line.strip():
-                fields = options | {"engine": engine} | parse_line(line, table=format == "table")
+                fields = (
+                    options
+                    | {"engine": engine}
+                    | parse_line(line, input.parent, table=format == "table")
+                )
                 print(render(planner.plan(**fields), format), flush=True)
         except InputError as error:
             raise InputError(f"{input}, line {number}: {error}") from None

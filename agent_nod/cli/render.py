@@ -44,6 +44,7 @@ def _table(plan: Plan) -> str:
         text = "".join(filter(str.isprintable, word.text))  # no terminal escapes
         details = _details(word) if explain else []
         rows.append([f"{word.start:5.2f}", text, *details, "; ".join(gestures[index])])
+    rows += [[f"{g.start:5.2f}", "", _describe(g)] for g in plan.gestures if g.word is None]
     return columns(rows)
 
 

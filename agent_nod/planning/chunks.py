@@ -4,35 +4,45 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import nullcontext
 from copy import copy
 
+from msgspec.structs import replace
+
+from agent_nod.planning.audio_input import AudioInput
+from agent_nod.planning.cues.voice import Heard, Syllable, Voice
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import PhraseReader
 from agent_nod.text.tokens import TimedSpan
 from agent_nod_bridge import InputError, TimedWord, TimingReader
-from agent_nod_bridge.protocol.utterance import MAX_CHARACTERS, Utterance
+from agent_nod_bridge.protocol.utterance import MAX_CHARACTERS, Options, Utterance
 from agent_nod_bridge.timings import Timeline
 from agent_nod_bridge.timings.words import join_surrogates
 
 STEP_CHARACTERS = 256
 STEP_WORDS = 32
+CHARACTERS_A_SECOND = 200  # that take as much memory as audio does
 HELD_WORDS = 2  # that a TimingReader may hold back, in case they grow or overlap the next
 
 
 class ChunkReader:
-    def __init__(self, lexicon: Lexicon, *, timed: bool, engine: str | None = None) -> None:
-        self._lexicon, self._timed = lexicon, timed
+    def __init__(self, lexicon: Lexicon, options: Options) -> None:
+        self._lexicon, self._timed, self._options = lexicon, options.timed, options
         self._reader: PhraseReader | None = None  # until a chunk is admitted
-        self._timings = None if engine is None else TimingReader(engine)
+        self._timings = None if options.engine is None else TimingReader(options.engine)
         self._timeline = Timeline()
+        self._audio: AudioInput | None = None
+        self._voice: Voice | None = None
+        self._has_text = False
+        self._has_times = options.engine is not None  # an engine's own, which win over ours
         self._half = ""  # of a surrogate pair, which the next chunk may complete
         self._written = self._spoken = self._word_count = 0
 
     @property
     def size(self) -> int:
         """About how much it may be holding, in characters."""
-        return self._written + self._spoken + 8 * self._word_count
+        held = self._voice.seconds_held(self._audio.seconds) if self._voice and self._audio else 0
+        return self._written + self._spoken + 8 * self._word_count + int(CHARACTERS_A_SECOND * held)
 
-    def read(self, chunk: Utterance) -> Iterator[TimedSpan | None]:
-        """Yield the passages that `chunk` settles, and None where other work may cut in.
+    def read(self, chunk: Utterance) -> Iterator[TimedSpan | Syllable | None]:
+        """Yield what `chunk` settles, and None where other work may cut in.
 
         A chunk that is refused changes nothing.
         """
@@ -42,31 +52,71 @@ class ChunkReader:
                 half = text[-1] if "\ud800" <= text[-1] <= "\udbff" else ""
                 text = join_surrogates(self._half + text)
             check_length("text", self._written + len(text))
-        timed = self._timed
+        timed, timing = self._timed, chunk.words is not None or chunk.alignment is not None
         if self._reader is None:
-            timed = timed or chunk.words is not None or chunk.alignment is not None
-        if not timed and (chunk.words or chunk.alignment is not None):
-            raise InputError("`words` came after untimed text; set `timed` on the first chunk")
+            timed = timed or timing or chunk.audio is not None
+        if not timed and (chunk.words or chunk.alignment is not None or chunk.audio):
+            field = "audio" if chunk.audio else "words"
+            raise InputError(f"`{field}` came after untimed text; set `timed` on the first chunk")
+        audio = self._audio
+        if chunk.audio is not None or chunk.sample_rate:
+            audio = audio or AudioInput(self._options.sample_rate)
+            audio.check(chunk.audio, chunk.sample_rate)
+        if text and self._voice and not self._has_times:
+            self._voice.check_text()
         words = (yield from self._admit_timing(chunk)) if timed else []
 
         # Nothing is refused from here on.
         reader = self._reader = self._reader or PhraseReader(self._lexicon, timed=timed)
-        self._timed, self._half = timed, half
+        self._timed, self._half, self._audio = timed, half, audio
+        self._has_times = self._has_times or bool(chunk.words) or chunk.alignment is not None
         if text is not None:
-            self._written += len(text)
+            self._written, self._has_text = self._written + len(text), True
             yield from reader.add_text(text[:STEP_CHARACTERS])
             for start in range(STEP_CHARACTERS, len(text), STEP_CHARACTERS):
                 yield None
                 yield from reader.add_text(text[start : start + STEP_CHARACTERS])
         if words:
-            yield from _add_words(reader, words)
+            yield from self._add_words(reader, words)
         if chunk.final or chunk.flush:
             yield from reader.end_text()
-            # A flush often follows the text while its timing is still on the way, perhaps mid-word.
-            if timed and (chunk.final or reader.words_awaited <= HELD_WORDS):
-                if self._timings:
-                    yield from _add_words(reader, (yield from self._held_words(self._timings)))
-                yield from reader.end_timing(final=chunk.final)
+        # A flush often follows the text while its timing is still on the way, perhaps mid-word.
+        ends_timing = timed and (
+            chunk.final or (chunk.flush and reader.words_awaited <= HELD_WORDS)
+        )
+        if ends_timing and self._timings:
+            yield from self._add_words(reader, (yield from self._held_words(self._timings)))
+        if audio and timed and not self._has_times:
+            yield from self._hear(audio, reader, chunk)
+        if ends_timing:
+            yield from reader.end_timing(final=chunk.final)
+
+    def _hear(
+        self, audio: AudioInput, reader: PhraseReader, chunk: Utterance
+    ) -> Iterator[Heard | None]:
+        if chunk.audio and not self._voice:
+            self._voice = Voice(reader.written, "en")
+        if voice := self._voice:
+            yield from voice.take_words(final=chunk.final)
+        for frames in audio.frames(chunk.audio, chunk.sample_rate, final=chunk.final):
+            assert voice
+            yield from voice.hear(frames, audio.seconds, alone=not self._has_text)
+            yield None
+        if voice and chunk.final:
+            yield from voice.finish(audio.seconds)
+
+    def _add_words(
+        self, reader: PhraseReader, words: list[TimedWord]
+    ) -> Iterator[TimedSpan | None]:
+        if self._voice:  # the engine's times came late, and we have timed these words already
+            until = self._voice.timed_until
+            words = [
+                word for word in words if (word.start + (word.end or word.start + 0.1)) / 2 >= until
+            ]
+            words = [replace(word, start=max(word.start, until)) for word in words]
+        for start in range(0, len(words), STEP_WORDS):
+            yield from reader.add_words(words[start : start + STEP_WORDS])
+            yield None
 
     def _admit_timing(self, chunk: Utterance) -> Generator[None, None, list[TimedWord]]:
         """Return the chunk's words on the utterance's timeline, or refuse it whole."""
@@ -114,12 +164,6 @@ def _collect(steps: Iterator[list[TimedWord]]) -> Generator[None, None, list[Tim
         words += found
         yield None
     return words
-
-
-def _add_words(reader: PhraseReader, words: list[TimedWord]) -> Iterator[TimedSpan | None]:
-    for start in range(0, len(words), STEP_WORDS):
-        yield from reader.add_words(words[start : start + STEP_WORDS])
-        yield None
 
 
 def _place(words: list[TimedWord], timeline: Timeline) -> Iterator[None]:

@@ -95,3 +95,21 @@ DRIFT_OVERLAP: Final = 0.2  # with the move before, so that the head never quite
 MOST_DRIFTS: Final = 60  # in one silence
 QUIET_BEFORE: Final = 0.35  # a gesture's stroke: words that end within it get no beat or posture
 GESTURE_OVERLAP: Final = 0.1  # by which a beat may start before a gesture is over
+
+# The agent's voice. Its emphasis is about 0 for an ordinary word, and 1 for one clearly stressed.
+VOWEL_LAG: Final = 0.03  # from the middle of the stressed vowel to the stroke
+PRIORITY_BY_VOICE: Final = 1.5
+MOST_VOICE_PRIORITY: Final = 2.1
+TEXT_SAY: Final = 0.35  # how much the stress that the text predicts adds to the voice's
+USUAL_STRESS: Final = 0.8  # of a content word, by the text
+STRENGTH_BY_VOICE: Final = 0.7  # of a nod
+STRESS_BY_VOICE: Final = 0.6  # of a beat
+MOST_STRESS: Final = 1.4
+SYLLABLE_STRESS: Final = 0.55  # of any accent that is heard with no text
+AROUND_SYLLABLE: Final[Range] = (0.2, 0.3)  # how long before and after its peak it counts as speech
+
+# The partner's voice.
+SHORTEST_STRETCH: Final = 0.7  # of speech whose end gets a nod
+PAUSE_PRIORITY: Final = 1.0
+SLIGHT_DEGREES: Final = 2.0  # the words are unknown, so it must not read as a yes
+SLIGHT_ROOM: Final = 0.22  # after its stroke, which leaves one cycle

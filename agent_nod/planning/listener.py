@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from agent_nod.audio import SpeechDetector, Stretch
+from agent_nod.planning.audio_input import AudioInput
 from agent_nod.planning.chunks import STEP_WORDS, characters_in, check_length
 from agent_nod.planning.cues.partner import PartnerCues
+from agent_nod.planning.cues.partner_voice import pause_cues
 from agent_nod.planning.scheduler import GestureScheduler
 from agent_nod_bridge import Plan
 from agent_nod_bridge.messages import VERSION, Listen
@@ -16,8 +19,11 @@ class Listener:
 
     size = 0  # it holds no text
 
-    def __init__(self, cues: PartnerCues, scheduler: GestureScheduler) -> None:
+    def __init__(
+        self, cues: PartnerCues, scheduler: GestureScheduler, sample_rate: int | None
+    ) -> None:
         self._cues, self._scheduler = cues, scheduler
+        self._audio, self._detector = AudioInput(sample_rate), SpeechDetector()
         self._characters = 0
 
     @property
@@ -25,24 +31,43 @@ class Listener:
         return self._cues.now
 
     def feed(
-        self, words: Sequence[Any] = (), *, now: float | None = None, final: bool = False
+        self,
+        words: Sequence[Any] = (),
+        *,
+        audio: Any = None,
+        sample_rate: int | None = None,
+        now: float | None = None,
+        final: bool = False,
     ) -> Plan:
-        """Add the recogniser's final words, perhaps none; `now` defaults to the last one's end."""
-        plan = Plan([], [])
-        chunk = validate({"v": VERSION, "words": words, "now": now, "final": final}, Listen)
+        """Add the recogniser's final words, the partner's audio, or both. `now` defaults to the
+        end of the audio, or else of the last word."""
+        plan, fields = Plan([], []), {"words": words, "audio": audio, "sample_rate": sample_rate}
+        chunk = validate({"v": VERSION, **fields, "now": now, "final": final}, Listen)
         for _ in self.steps(chunk, plan):
             pass
         return plan
 
     def steps(self, chunk: Listen, plan: Plan) -> Iterator[None]:
+        audio, selector = self._audio, self._scheduler.selector
+        audio.check(chunk.audio, chunk.sample_rate)
         self._characters = check_length("words", self._characters + characters_in(chunk.words))
-        self._cues.set_now(chunk.now)
+        events = []
+        for frames in audio.frames(chunk.audio, chunk.sample_rate, final=chunk.final):
+            events += self._detector.feed(frames)
+            yield
+        events += self._detector.finish() if chunk.final else []
+        self._cues.set_now(audio.seconds if chunk.now is None and chunk.audio else chunk.now)
         for count, word in enumerate(map(self._cues.hear, chunk.words), 1):
             plan.words.append(word)
-            self._scheduler.selector.advance(word.start, word.end)
+            if not audio.seconds:
+                selector.advance(word.start, word.end)
             if count % STEP_WORDS == 0:
                 yield
-        if cues := self._cues.take(final=chunk.final):
+        for event in events:
+            if isinstance(event, Stretch):
+                selector.advance(event.start, event.end)
+        cues = self._cues.take(final=chunk.final)
+        if cues := [*cues, *pause_cues(events, self.now)]:
             self._scheduler.settle(self.now)
             end = max(cue.time for cue in cues)
             plan.gestures += map(self._scheduler.place, self._scheduler.choose(cues, end, end))

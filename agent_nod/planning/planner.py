@@ -50,7 +50,7 @@ class NodPlanner:
         )
 
     def plan(self, text: str | None = None, **fields: Any) -> Plan:
-        """Plan a whole utterance: `text`, `words` or `alignment`, with `rate`, `gain` and so on."""
+        """Plan a whole utterance: `text`, `audio`, `words` or `alignment`, and any options."""
         utterance = _parse({"text": text, **fields, "final": True}, Utterance)
         require_content(utterance)
         return self.open_stream(utterance).take(utterance)
@@ -80,7 +80,7 @@ class NodPlanner:
         usual = DEFAULT_NODS.per_minute
         per_minute = c.LISTENING_PER_MINUTE * style.rate(usual) / usual
         scheduler = GestureScheduler(per_minute, style.shapes, options, Memory())
-        return Listener(PartnerCues(self.text_models.lexicon), scheduler)
+        return Listener(PartnerCues(self.text_models.lexicon), scheduler, options.sample_rate)
 
 
 def _parse(fields: dict[str, Any], kind: type[T]) -> T:

@@ -51,7 +51,7 @@ class GestureScheduler:
             start,
             round(stroke, 3),
             self.settled_until,
-            round(min(amplitude * self._options.gain, largest), 2),
+            round(min(min(amplitude, cue.largest) * self._options.gain, largest), 2),
             repeats,
             round(cue.confidence, 3),
         )

@@ -99,7 +99,7 @@ class LocalSession(Session):
         reply.idle = self._idle
         if key.listening:
             reply.now = stream.now
-        elif entry.remembered and reply.words:
+        elif entry.remembered and (reply.words or reply.heard):
             self._memory = stream.memory
         if request.final:
             self._streams.finish(key)

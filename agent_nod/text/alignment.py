@@ -11,7 +11,7 @@ from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of
 _SKIPS = sorted(((w, t) for w in range(7) for t in range(15)), key=lambda s: (sum(s), s[0]))
 
 
-class _Written(NamedTuple):
+class Written(NamedTuple):
     phrase: Phrase
     place: int
     letters: str
@@ -21,12 +21,12 @@ class Aligner:
     """Pairs two streams of words. The pairing does not depend on which of them is ahead."""
 
     def __init__(self) -> None:
-        self.written: deque[_Written] = deque()
+        self.written: deque[Written] = deque()
         self.timed: deque[Token] = deque()
-        self._last: _Written | None = None
+        self._last: Written | None = None
 
     def write(self, phrase: Phrase) -> None:
-        self.written += (_Written(phrase, i, x.letters) for i, x in enumerate(phrase.lexemes))
+        self.written += (Written(phrase, i, x.letters) for i, x in enumerate(phrase.lexemes))
 
     def pair(self, *, closed: bool) -> Iterator[TimedSpan]:
         """Yield each timed word that can be placed, as a passage of its own.
@@ -75,7 +75,7 @@ class Aligner:
             )
 
     def _speak(
-        self, at: _Written, *, last_of_phrase: bool = False, early: bool = False
+        self, at: Written, *, last_of_phrase: bool = False, early: bool = False
     ) -> TimedSpan:
         token, self._last = self.timed.popleft(), at
         start, end = span_of(token, self.timed[0] if self.timed and not last_of_phrase else None)

@@ -1,9 +1,10 @@
 """Text and timed words, in chunks cut anywhere, to passages that are ready to plan."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from agent_nod.text.alignment import Aligner
+from agent_nod.text.alignment import Aligner, Written
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.markup import MarkupReader
 from agent_nod.text.phrases import PhraseCutter, PhraseMarker
@@ -29,6 +30,12 @@ class PhraseReader:
     @property
     def timed(self) -> bool:
         return self._aligner is not None
+
+    @property
+    def written(self) -> deque[Written]:
+        """The words that wait for their times."""
+        assert self._aligner
+        return self._aligner.written
 
     @property
     def words_awaited(self) -> int:

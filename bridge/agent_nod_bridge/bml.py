@@ -23,7 +23,7 @@ def to_bml(plan: Plan) -> str:
     text = SubElement(SubElement(bml, "speech", id=SPEECH_ID), "text")
     for number, gesture in enumerate(plan.gestures, 1):
         times = {"start": gesture.start, "stroke": gesture.stroke, "end": gesture.end}
-        onset, mark = plan.words[gesture.word].start, f"{SPEECH_ID}:{marks(gesture.word)[0]}"
+        onset, mark = _anchor(plan, gesture)
         head = {
             "id": f"head{number}",
             "lexeme": gesture.kind.upper(),
@@ -42,27 +42,33 @@ def to_smartbody(plan: Plan) -> str:
     bml = SubElement(act, "bml")
     speech = SubElement(bml, "speech", id=SPEECH_ID, type="application/ssml+xml")
     for gesture in plan.gestures:
-        mark = f"{SPEECH_ID}:{marks(gesture.word)[0]}"
-        SubElement(bml, "head", smartbody_head(gesture, plan.words[gesture.word], mark))
+        SubElement(bml, "head", smartbody_head(gesture, *_anchor(plan, gesture)))
     indent(act)
     _add_words(speech, plan.words, "mark", "name")
     return tostring(act, encoding="unicode")
 
 
-def smartbody_head(gesture: Gesture, word: Word, mark: str) -> dict[str, str]:
-    """The attributes of SmartBody's `head`, for a gesture whose word starts at `mark`."""
+def smartbody_head(gesture: Gesture, onset: float, mark: str) -> dict[str, str]:
+    """The attributes of SmartBody's `head`, timed from a `mark` that falls at `onset`."""
     return {
         "type": gesture.kind.upper(),
         "amount": _amount(gesture, SMARTBODY_FULL_DEGREES[gesture.kind]),
         "repeats": str(gesture.repeats),
         "velocity": _number(gesture.repeats / (gesture.end - gesture.start)),
-        "stroke": _at(mark, gesture.stroke - word.start),
+        "stroke": _at(mark, gesture.stroke - onset),
     }
 
 
 def marks(word: int) -> tuple[str, str]:
     """The names of the marks before and after a word."""
     return f"T{2 * word}", f"T{2 * word + 1}"
+
+
+def _anchor(plan: Plan, gesture: Gesture) -> tuple[float, str]:
+    """The time and name of the mark at a gesture's word. With no word, times are the block's."""
+    if gesture.word is None:
+        return 0.0, ""
+    return plan.words[gesture.word].start, f"{SPEECH_ID}:{marks(gesture.word)[0]}"
 
 
 def _add_words(parent: Element, words: list[Word], tag: str, attribute: str) -> None:
@@ -74,6 +80,8 @@ def _add_words(parent: Element, words: list[Word], tag: str, attribute: str) -> 
 
 def _at(mark: str, offset: float) -> str:
     seconds = _number(abs(offset))
+    if not mark:
+        return seconds
     return mark if seconds == "0" else f"{mark}{'+' if offset > 0 else '-'}{seconds}"
 
 

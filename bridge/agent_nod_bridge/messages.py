@@ -5,6 +5,7 @@ from typing import Annotated, Any, TypeVar, cast
 import msgspec
 from msgspec import Meta, Struct
 
+from agent_nod_bridge.protocol.audio import with_pcm
 from agent_nod_bridge.protocol.errors import InputError
 from agent_nod_bridge.protocol.plan import Angles, Plan, Size, StateName
 from agent_nod_bridge.protocol.utterance import (
@@ -55,6 +56,7 @@ class Listen(Options, kw_only=True, tag_field="type", tag="listen"):
     agent: Agent = "default"
     id: Label | None = None
     words: list[TimedWord] = msgspec.field(default_factory=list)
+    audio: bytes | None = None
     now: Seconds | None = None
     final: bool = True
 
@@ -160,11 +162,12 @@ _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError, OverflowError)
 
 
 class _Envelope(Struct):
-    """The fields that every version of a request shares, left undecoded."""
+    """The fields that are read even from a request that cannot be, left undecoded."""
 
     v: msgspec.Raw = msgspec.Raw()
     agent: msgspec.Raw = msgspec.Raw()
     id: msgspec.Raw = msgspec.Raw()
+    audio: msgspec.Raw = msgspec.Raw()
 
 
 def as_request(fields: dict[str, Any]) -> AgentRequest:
@@ -175,7 +178,7 @@ def as_request(fields: dict[str, Any]) -> AgentRequest:
 def event_for(request: AgentRequest, reply: PlanMessage | Ok) -> AgentEvent | None:
     """The event that follows a request and its reply, if any. It has yet to get its `seq`."""
     if isinstance(reply, PlanMessage):
-        return reply if reply.final or reply.words or reply.gestures or reply.moves else None
+        return reply if reply.final or reply.speech or reply.gestures or reply.moves else None
     fields: dict[str, Any] = {"v": VERSION, "agent": reply.agent, "id": reply.id, "seq": 0}
     match request:
         case State(state=state) if reply.idle:
@@ -193,7 +196,7 @@ def encode_request(fields: dict[str, Any]) -> bytes:
         data = text.encode(errors="surrogatepass")
         fields = fields | {"text": msgspec.Raw(_LONG_STRING + len(data).to_bytes(4) + data)}
     try:
-        return encode(fields)
+        return encode(with_pcm(fields))
     except (TypeError, UnicodeError, RecursionError, OverflowError) as error:
         raise InputError(f"this request cannot be sent: {error}") from None
 
@@ -202,7 +205,7 @@ def decode_request(data: bytes) -> Request:
     """Decode a request, or raise an InputError whose `code` and message are fit for the reply."""
     if len(data) > MAX_MESSAGE_BYTES:
         raise InputError(f"a message may have {MAX_MESSAGE_BYTES:,} bytes at most", "too_large")
-    if len(data) > MAX_CONTAINERS and len(data.translate(None, _NOT_CONTAINERS)) > MAX_CONTAINERS:
+    if len(data) > MAX_CONTAINERS and _count_containers(data) > MAX_CONTAINERS:
         raise InputError(
             f"a message may hold {MAX_CONTAINERS:,} maps and lists at most", "too_large"
         )
@@ -228,6 +231,11 @@ def refusal(data: bytes, code: str, message: str) -> Error:
 
 def topic(agent: str) -> bytes:
     return f"{agent}/".encode()
+
+
+def _count_containers(data: bytes) -> int:
+    audio = _salvage(data, "audio", bytes, b"")
+    return len(data.translate(None, _NOT_CONTAINERS)) - len(audio.translate(None, _NOT_CONTAINERS))
 
 
 def _decode_cut_text(data: bytes) -> Request:

@@ -14,10 +14,11 @@ class Cue(Struct, gc=False):
     time: float  # of the stroke; an estimate until its word is timed
     function: Function
     priority: float  # the part of a nod's cost that the budget need not cover
-    word: int
+    word: int | None  # None if it was heard with no text
     strength: float = 0.5  # from 0 to 1
     confidence: float = 0.5
     room: float = math.inf  # seconds after the stroke by which the gesture should be over
+    largest: float = math.inf  # degrees, before `gain`
 
 
 class Accent(Struct, gc=False):

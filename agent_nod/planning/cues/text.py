@@ -58,9 +58,14 @@ class PhraseCues:
         for word in unfit:
             yield self._cue(word, LAST_RESORT, "negate" if word in stance.negative else None)
 
+    def unstated(self, word: int) -> Cue | None:
+        """The nod that a word may get if the voice stresses it."""
+        fit = self.phrase.lexemes[word].norm and word not in self._stance.negative
+        return self._cue(word, 0.0) if fit else None
+
     def timed(self, cue: Cue, span: TimedSpan, first_word: int) -> Cue:
         """Move a cue to its word as spoken in `span`, which starts at `first_word` of the plan."""
-        phrase, place = self.phrase, cue.word
+        phrase, place = self.phrase, cue.word or 0
         word, token = max(place - span.places[0], 0), phrase.tokens[place]
         if token.lexeme.milliseconds > 1000 * c.UNSPACED_WORD and cue.priority <= 1:
             share = 1000 * (cue.time - phrase.starts[place]) / token.lexeme.milliseconds

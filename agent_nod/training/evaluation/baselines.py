@@ -73,7 +73,9 @@ def _planned(model: NodModel, text: TextModels, scorer: str) -> Method:
 
     def method(utterance: Utterance) -> WordStrokes:
         gestures = planner.open_stream(Options()).take(utterance).gestures
-        return [(gesture.word, gesture.stroke) for gesture in gestures if gesture.kind == "nod"]
+        return [
+            (gesture.word or 0, gesture.stroke) for gesture in gestures if gesture.kind == "nod"
+        ]
 
     return method
 

@@ -122,9 +122,9 @@ class _Writer:
 def _heads(plan: Plan, words: list[str], speech_id: str) -> Iterator[dict[str, str]]:
     places = list(_locate(plan.words, words))
     for gesture in plan.gestures:
-        if (place := places[gesture.word]) is not None:
+        if gesture.word is not None and (place := places[gesture.word]) is not None:
             mark = f"{speech_id}:{marks(place)[0]}"
-            yield smartbody_head(gesture, plan.words[gesture.word], mark)
+            yield smartbody_head(gesture, plan.words[gesture.word].start, mark)
 
 
 def _locate(planned: list[Word], words: list[str]) -> Iterator[int | None]:

@@ -160,6 +160,8 @@ async def _answer(client: AsyncClient, text: str | bytes) -> messages.Reply:
         request = msgspec.convert(json.loads(text), dict[str, Any])
         if request.get("type") == "speak":
             request.setdefault("fps", FPS)
+        if isinstance(request.get("audio"), str):
+            request["audio"] = _from_base64(request["audio"])
         return await client.request(request)
     except ServiceTimeoutError as error:
         # `busy` promises that nothing has changed, which is certain only if nothing was sent.
@@ -169,6 +171,13 @@ async def _answer(client: AsyncClient, text: str | bytes) -> messages.Reply:
     except (ValueError, RecursionError) as error:
         log.warning("refused a message that is not a request")
         return messages.refusal(b"", "bad_request", str(error)[:300])
+
+
+def _from_base64(text: str) -> bytes:
+    try:
+        return msgspec.convert(text, bytes)
+    except msgspec.ValidationError:
+        raise InputError("in JSON, `audio` is PCM bytes in base64") from None
 
 
 def _follows(agent: str | None, event: messages.Event) -> bool:

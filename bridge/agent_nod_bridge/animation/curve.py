@@ -63,7 +63,7 @@ class Curve:
 
     def extend(self, plan: Plan) -> None:
         ends = [part.end for parts in (plan.words, plan.gestures) for part in parts]
-        self.spoken_until = max([self.spoken_until, *ends])
+        self.spoken_until = max([self.spoken_until, *ends, *(plan.heard or ())])
         moves = [move for gesture in plan.gestures for move in gesture_moves(gesture)] + plan.moves
         self.end = max([self.end, self.spoken_until, *[move[1] for move in moves]])
         if moves:
@@ -71,6 +71,11 @@ class Curve:
             self._sum_until(min(first, self._summed))
             self._moves[first:] = sorted(self._moves[first:] + moves)
             self._longest = max(self._longest, *[move[1] - move[0] for move in moves])
+
+    def forget_past(self) -> None:
+        """Drop the moves that were over before the times last rendered, which must not recur."""
+        del self._moves[: self._summed]
+        self._summed = 0
 
     def at(self, time: float) -> Pose:
         return Pose(*self.render(np.array([max(time, 0.0)]))[:, 0].tolist())

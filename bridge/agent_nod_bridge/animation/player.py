@@ -42,12 +42,12 @@ class Playback:
     drift: float = 0.0  # by how much it was ahead then
 
     def add(self, plan: PlanMessage, now: float) -> None:
-        if plan.words:
-            first = min([plan.words[0].start, *(gesture.start for gesture in plan.gestures[:1])])
+        if speech := plan.speech:
+            first = min([speech[0], *(gesture.start for gesture in plan.gestures[:1])])
             ran_out = self.last_word is not None and now - self.corrected > TRUSTED_SECONDS
             if ran_out and self.time(now) > max(self.last_word or 0.0, first):
                 self.zero = now - first  # the voice has had to wait for these words too
-            self.last_word = plan.words[-1].end
+            self.last_word = speech[1]
         self.curve.extend(plan)
         self.final = plan.final
 
@@ -145,12 +145,12 @@ class Player:
             playback = self._keep(plan.id)
             if last and plan.hold and now < last.early_until:
                 playback.zero = last.zero
-        opening = playback.last_word is None and bool(plan.words)
-        if opening and not plan.hold:
-            first = plan.words[0].start
+        opening = playback.last_word is None and bool(plan.speech)
+        if opening and plan.speech and not plan.hold:
+            first = plan.speech[0]
             playback.zero = now - (first - EASE_SECONDS if first > LONGEST_LEAD_IN else 0.0)
         playback.add(plan, now)
-        if playback.zero is not None and (opening or (plan.words and playback is self._speech)):
+        if playback.zero is not None and (opening or (plan.speech and playback is self._speech)):
             self._speech, self._listening, self._state = playback, None, "idle"
 
     def _play(self, id: str | None, at: float, now: float) -> None:

@@ -38,7 +38,7 @@ class Gesture(Struct, gc=False):
 
     kind: Kind
     function: Function
-    word: int
+    word: int | None  # None if there was audio and no text
     start: float
     stroke: float
     end: float
@@ -68,6 +68,12 @@ class Plan(Struct, omit_defaults=True, repr_omit_defaults=True):
     angles: Angles | None = None
     moves: list[Move] = field(default_factory=list)  # the ambient motion
     idle: Size = USUAL_SIZE  # multiplies the motion between utterances
+    heard: tuple[float, float] | None = None  # with no words, the start and end of its speech
+
+    @property
+    def speech(self) -> tuple[float, float] | None:
+        """When the speech that this plan covers starts and ends."""
+        return (self.words[0].start, self.words[-1].end) if self.words else self.heard
 
     def extend(self, later: "Plan") -> None:
         """Append the next part of a streamed utterance."""
@@ -75,6 +81,8 @@ class Plan(Struct, omit_defaults=True, repr_omit_defaults=True):
         self.gestures += later.gestures
         self.moves += later.moves
         self.idle = later.idle
+        if later.heard:
+            self.heard = (self.heard or later.heard)[0], later.heard[1]
         if later.angles:
             self.angles = self.angles or Angles(later.angles.start, later.angles.fps, [], [], [])
             self.angles.extend(later.angles)

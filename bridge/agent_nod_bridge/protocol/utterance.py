@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from agent_nod_bridge.protocol.audio import HIGHEST_RATE, LOWEST_RATE, with_pcm
 from agent_nod_bridge.protocol.errors import InputError
 
 MAX_CHARACTERS = 100_000
@@ -67,6 +68,7 @@ class Options(MotionOptions, kw_only=True):
     explain: bool = False
     timed: bool = False
     engine: Label | None = None
+    sample_rate: Annotated[int, Meta(ge=LOWEST_RATE, le=HIGHEST_RATE)] | None = None
 
 
 class Utterance(Options, kw_only=True):
@@ -75,6 +77,7 @@ class Utterance(Options, kw_only=True):
     text: str | None = None
     words: list[TimedWord] | None = None
     alignment: Any = None
+    audio: bytes | None = None
     flush: bool = False
     final: bool = True
 
@@ -119,6 +122,7 @@ def _properties(kind: type) -> list[str]:
 
 def validate(value: Any, kind: type[T]) -> T:
     """Build `kind` from plain values or objects, or raise an InputError that names the field."""
+    value = with_pcm(value) if isinstance(value, dict) else value
     try:
         plain = msgspec.to_builtins(value, builtin_types=[bytes], enc_hook=to_plain)
         return msgspec.convert(plain, kind)

@@ -55,6 +55,7 @@ const poseOf = (angle) =>
   Object.fromEntries(AXES.map((axis, index) => [axis, angle(axis, index)]));
 const REST = Object.freeze(poseOf(() => 0));
 const clamp = (value, a, b) => Math.min(Math.max(value, Math.min(a, b)), Math.max(a, b));
+const speechOf = ({ words, heard }) => (words.length ? [words[0].start, words.at(-1).end] : heard);
 const ease = (progress) => 0.5 - 0.5 * Math.cos(Math.PI * clamp(progress, 0, 1));
 
 /** The pose in a state. `place`, from 0 to 1, is what makes one head unlike another. */
@@ -77,6 +78,7 @@ function idlePose(state, size, place, time) {
 class Playback {
   words = [];
   gestures = [];
+  lastWord = null; // when it ends
   spokenUntil = 0; // when the words and their gestures are over
   end = 0; // when the samples are over too
   final = true;
@@ -91,16 +93,18 @@ class Playback {
     this.id = id;
   }
 
-  add({ words, gestures, angles, final = true }, now) {
-    if (words.length && this.words.length && now - this.#corrected > TRUSTED_SECONDS) {
-      const first = Math.min(words[0].start, gestures[0]?.start ?? Infinity);
+  add(plan, now) {
+    const [{ words, gestures, angles, final = true }, speech] = [plan, speechOf(plan)];
+    if (speech && this.lastWord !== null && now - this.#corrected > TRUSTED_SECONDS) {
+      const first = Math.min(speech[0], gestures[0]?.start ?? Infinity);
       // A clock that ran out of words goes back, since the voice has had to wait for them too.
-      if (this.time(now) > Math.max(this.words.at(-1).end, first)) this.zero = now - first;
+      if (this.time(now) > Math.max(this.lastWord, first)) this.zero = now - first;
     }
+    this.lastWord = speech?.[1] ?? this.lastWord;
     this.words = this.words.concat(words);
     this.gestures = this.gestures.concat(gestures);
     this.final = final;
-    this.spokenUntil = Math.max(this.spokenUntil, words.at(-1)?.end ?? 0, gestures.at(-1)?.end ?? 0);
+    this.spokenUntil = Math.max(this.spokenUntil, this.lastWord ?? 0, gestures.at(-1)?.end ?? 0);
     this.end = Math.max(this.end, this.spokenUntil);
     if (angles?.pitch.length) {
       this.#fps = angles.fps;
@@ -263,8 +267,8 @@ export class NodPlayer {
     const last = this.#kept.get(id);
     const playback = !last || last.final ? this.#keep(id) : last;
     if (playback !== last && plan.hold && now < last?.earlyUntil) playback.zero = last.zero;
-    const first = plan.words[0]?.start;
-    const opening = first !== undefined && !playback.words.length;
+    const first = speechOf(plan)?.[0];
+    const opening = first !== undefined && playback.lastWord === null;
     if (opening && !plan.hold) {
       playback.zero = now - (first > LONGEST_LEAD_IN ? first - EASE_SECONDS : 0);
     }
