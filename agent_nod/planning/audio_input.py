@@ -1,4 +1,4 @@
-"""Admits a stream's audio, and turns it into frames in steps of bounded work."""
+"""A stream's audio: admitted, kept while it may be needed, and analysed in short steps."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -6,42 +6,65 @@ from copy import copy
 from agent_nod.audio import AudioAnalyser, Frames
 from agent_nod.audio.pcm import PcmReader
 from agent_nod_bridge import InputError
-from agent_nod_bridge.protocol.utterance import MAX_SECONDS
+from agent_nod_bridge.messages import Listen
+from agent_nod_bridge.protocol.utterance import MAX_SECONDS, Utterance
 
 STEP_SECONDS = 1
+MOST_KEPT = 600  # seconds
 
 
 class AudioInput:
-    """`check` each chunk, which changes nothing, and then take its `frames`."""
+    """`check` each chunk, which changes nothing, and then `add` it."""
 
     def __init__(self, sample_rate: int | None) -> None:
-        self._rate = sample_rate
-        self._pcm = PcmReader()  # follows the analyser's own, to try a whole chunk first
-        self._analyser: AudioAnalyser | None = None
+        self.rate = sample_rate or 0
+        self.kept, self.dropped = bytearray(), 0  # and how many bytes came before those
+        self._pcm = PcmReader()
 
     @property
     def seconds(self) -> float:
-        return self._analyser.seconds if self._analyser else 0.0
+        return (self.dropped + len(self.kept)) // 2 / (self.rate or 1)
 
-    def check(self, audio: bytes | None, sample_rate: int | None) -> None:
-        if sample_rate and self._analyser and sample_rate != self._rate:
-            raise InputError(f"`sample_rate` was {self._rate}, and cannot change within a stream")
-        if audio:
-            copy(self._pcm).read(audio)
-            if not (rate := sample_rate or self._rate):
+    def check(self, chunk: Utterance | Listen) -> None:
+        rate = chunk.sample_rate or self.rate
+        if rate != self.rate and self.seconds:
+            raise InputError(f"`sample_rate` was {self.rate}, and cannot change within a stream")
+        if chunk.audio:
+            copy(self._pcm).read(chunk.audio)
+            if not rate:
                 raise InputError("the first `audio` needs its `sample_rate`")
-            if self.seconds + len(audio) / 2 / rate > MAX_SECONDS:
+            if self.seconds + len(chunk.audio) / 2 / rate > MAX_SECONDS:
                 raise InputError(f"`audio` is over {MAX_SECONDS:,} s", "too_large")
+            if not chunk.final and len(self.kept) + len(chunk.audio) > 2 * rate * MOST_KEPT:
+                raise InputError(f"`audio` is over {MOST_KEPT} s ahead of its words", "too_large")
 
-    def frames(
-        self, audio: bytes | None, sample_rate: int | None, *, final: bool
-    ) -> Iterator[Frames]:
-        self._rate = sample_rate or self._rate
-        if audio and self._rate:
-            self._pcm.read(audio)
-            self._analyser = self._analyser or AudioAnalyser(self._rate)
-            step = 2 * STEP_SECONDS * self._rate
-            for start in range(0, len(audio), step):
-                yield self._analyser.feed(audio[start : start + step])
-        if final and self._analyser:
+    def add(self, chunk: Utterance | Listen) -> None:
+        self.rate = chunk.sample_rate or self.rate
+        if chunk.audio:
+            self._pcm.read(chunk.audio)
+            self.kept += chunk.audio
+
+    def drop_before(self, seconds: float) -> None:
+        count = min(2 * int(seconds * self.rate) - self.dropped, len(self.kept) // 2 * 2)
+        if count > 0:
+            del self.kept[:count]
+            self.dropped += count
+
+
+class FrameReader:
+    """Analyses an input from the first of its audio that is kept."""
+
+    def __init__(self, audio: AudioInput) -> None:
+        self._audio, self._read = audio, audio.dropped
+        self._analyser = AudioAnalyser(audio.rate)
+        self.start = audio.dropped / 2 / audio.rate
+
+    def frames(self, *, final: bool) -> Iterator[Frames]:
+        """Yield those of the audio that has come since the last call."""
+        audio = self._audio
+        step = 2 * STEP_SECONDS * audio.rate
+        for first in range(max(self._read - audio.dropped, 0), len(audio.kept), step):
+            yield self._analyser.feed(audio.kept[first : first + step])
+        self._read = audio.dropped + len(audio.kept)
+        if final:
             yield self._analyser.finish()

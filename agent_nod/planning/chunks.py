@@ -6,8 +6,8 @@ from copy import copy
 
 from msgspec.structs import replace
 
-from agent_nod.planning.audio_input import AudioInput
-from agent_nod.planning.cues.voice import Heard, Syllable, Voice
+from agent_nod.planning.cues.voice import HeardWord, Syllable
+from agent_nod.planning.voice_input import VoiceInput
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import PhraseReader
 from agent_nod.text.tokens import TimedSpan
@@ -18,7 +18,7 @@ from agent_nod_bridge.timings.words import join_surrogates
 
 STEP_CHARACTERS = 256
 STEP_WORDS = 32
-CHARACTERS_A_SECOND = 200  # that take as much memory as audio does
+BYTES_A_CHARACTER = 100  # about the memory that one takes, once it is read
 HELD_WORDS = 2  # that a TimingReader may hold back, in case they grow or overlap the next
 
 
@@ -28,24 +28,33 @@ class ChunkReader:
         self._reader: PhraseReader | None = None  # until a chunk is admitted
         self._timings = None if options.engine is None else TimingReader(options.engine)
         self._timeline = Timeline()
-        self._audio: AudioInput | None = None
-        self._voice: Voice | None = None
+        self._voice: VoiceInput | None = None
+        self._timed_until = 0.0  # the end of the last word that has its times
+        self._heard_until = 0.0  # and of the last that had them from the audio
         self._has_text = False
-        self._has_times = options.engine is not None  # an engine's own, which win over ours
+        self._has_times = options.engine is not None  # from an engine
         self._half = ""  # of a surrogate pair, which the next chunk may complete
         self._written = self._spoken = self._word_count = 0
 
     @property
     def size(self) -> int:
         """About how much it may be holding, in characters."""
-        held = self._voice.seconds_held(self._audio.seconds) if self._voice and self._audio else 0
-        return self._written + self._spoken + 8 * self._word_count + int(CHARACTERS_A_SECOND * held)
+        audio = len(self._voice.kept) // BYTES_A_CHARACTER if self._voice else 0
+        return self._written + self._spoken + 8 * self._word_count + audio
 
     def read(self, chunk: Utterance) -> Iterator[TimedSpan | Syllable | None]:
         """Yield what `chunk` settles, and None where other work may cut in.
 
         A chunk that is refused changes nothing.
         """
+        for said in self._read(chunk):
+            if isinstance(said, TimedSpan):
+                self._timed_until = said.ends[-1]
+                if isinstance(said, HeardWord):
+                    self._heard_until = self._timed_until
+            yield said
+
+    def _read(self, chunk: Utterance) -> Iterator[TimedSpan | Syllable | None]:
         text, half = chunk.text, self._half
         if text:
             if half or not text.isascii():
@@ -58,17 +67,16 @@ class ChunkReader:
         if not timed and (chunk.words or chunk.alignment is not None or chunk.audio):
             field = "audio" if chunk.audio else "words"
             raise InputError(f"`{field}` came after untimed text; set `timed` on the first chunk")
-        audio = self._audio
-        if chunk.audio is not None or chunk.sample_rate:
-            audio = audio or AudioInput(self._options.sample_rate)
-            audio.check(chunk.audio, chunk.sample_rate)
-        if text and self._voice and not self._has_times:
-            self._voice.check_text()
+        voice = self._voice
+        if timed and (voice or chunk.audio or chunk.sample_rate):
+            voice = voice or VoiceInput(self._options)
+            voice.check(chunk)
+            voice.check_text(chunk)
         words = (yield from self._admit_timing(chunk)) if timed else []
 
         # Nothing is refused from here on.
         reader = self._reader = self._reader or PhraseReader(self._lexicon, timed=timed)
-        self._timed, self._half, self._audio = timed, half, audio
+        self._timed, self._half, self._voice = timed, half, voice
         self._has_times = self._has_times or bool(chunk.words) or chunk.alignment is not None
         if text is not None:
             self._written, self._has_text = self._written + len(text), True
@@ -80,40 +88,29 @@ class ChunkReader:
             yield from self._add_words(reader, words)
         if chunk.final or chunk.flush:
             yield from reader.end_text()
+        if voice:
+            voice.add(chunk)
+        heard = voice if voice and voice.seconds else None
         # A flush often follows the text while its timing is still on the way, perhaps mid-word.
-        ends_timing = timed and (
-            chunk.final or (chunk.flush and reader.words_awaited <= HELD_WORDS)
-        )
-        if ends_timing and self._timings:
-            yield from self._add_words(reader, (yield from self._held_words(self._timings)))
-        if audio and timed and not self._has_times:
-            yield from self._hear(audio, reader, chunk)
-        if ends_timing:
-            yield from reader.end_timing(final=chunk.final)
-
-    def _hear(
-        self, audio: AudioInput, reader: PhraseReader, chunk: Utterance
-    ) -> Iterator[Heard | None]:
-        if chunk.audio and not self._voice:
-            self._voice = Voice(reader.written, "en")
-        if voice := self._voice:
-            yield from voice.take_words(final=chunk.final)
-        for frames in audio.frames(chunk.audio, chunk.sample_rate, final=chunk.final):
-            assert voice
-            yield from voice.hear(frames, audio.seconds, alone=not self._has_text)
-            yield None
-        if voice and chunk.final:
-            yield from voice.finish(audio.seconds)
+        if timed and (chunk.final or (chunk.flush and reader.words_awaited <= HELD_WORDS)):
+            if self._timings:
+                yield from self._add_words(reader, (yield from self._held_words(self._timings)))
+            yield from reader.end_timing(final=chunk.final and not heard)
+        if heard:
+            heard.drop_before(self._timed_until)
+            yield from heard.read(
+                reader.written,
+                has_text=self._has_text,
+                has_times=self._has_times,
+                final=chunk.final,
+            )
 
     def _add_words(
         self, reader: PhraseReader, words: list[TimedWord]
     ) -> Iterator[TimedSpan | None]:
-        if self._voice:  # the engine's times came late, and we have timed these words already
-            until = self._voice.timed_until
-            words = [
-                word for word in words if (word.start + (word.end or word.start + 0.1)) / 2 >= until
-            ]
-            words = [replace(word, start=max(word.start, until)) for word in words]
+        if until := self._heard_until:  # the engine's times came late, and we timed these already
+            fresh = [w for w in words if (w.start + (w.end or w.start + 0.1)) / 2 >= until]
+            words = [replace(word, start=max(word.start, until)) for word in fresh]
         for start in range(0, len(words), STEP_WORDS):
             yield from reader.add_words(words[start : start + STEP_WORDS])
             yield None

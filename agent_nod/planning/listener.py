@@ -1,10 +1,10 @@
 """One turn of the partner's, fed in chunks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
-from agent_nod.audio import SpeechDetector, Stretch
-from agent_nod.planning.audio_input import AudioInput
+from agent_nod.audio import Accent, Onset, SpeechDetector, Stretch
+from agent_nod.planning.audio_input import AudioInput, FrameReader
 from agent_nod.planning.chunks import STEP_WORDS, characters_in, check_length
 from agent_nod.planning.cues.partner import PartnerCues
 from agent_nod.planning.cues.partner_voice import pause_cues
@@ -24,6 +24,7 @@ class Listener:
     ) -> None:
         self._cues, self._scheduler = cues, scheduler
         self._audio, self._detector = AudioInput(sample_rate), SpeechDetector()
+        self._frames: FrameReader | None = None
         self._characters = 0
 
     @property
@@ -49,13 +50,10 @@ class Listener:
 
     def steps(self, chunk: Listen, plan: Plan) -> Iterator[None]:
         audio, selector = self._audio, self._scheduler.selector
-        audio.check(chunk.audio, chunk.sample_rate)
+        audio.check(chunk)
         self._characters = check_length("words", self._characters + characters_in(chunk.words))
-        events = []
-        for frames in audio.frames(chunk.audio, chunk.sample_rate, final=chunk.final):
-            events += self._detector.feed(frames)
-            yield
-        events += self._detector.finish() if chunk.final else []
+        audio.add(chunk)
+        events = (yield from self._hear(final=chunk.final)) if audio.seconds else []
         self._cues.set_now(audio.seconds if chunk.now is None and chunk.audio else chunk.now)
         for count, word in enumerate(map(self._cues.hear, chunk.words), 1):
             plan.words.append(word)
@@ -71,3 +69,11 @@ class Listener:
             self._scheduler.settle(self.now)
             end = max(cue.time for cue in cues)
             plan.gestures += map(self._scheduler.place, self._scheduler.choose(cues, end, end))
+
+    def _hear(self, *, final: bool) -> Generator[None, None, list[Onset | Accent | Stretch]]:
+        self._frames, events = self._frames or FrameReader(self._audio), []
+        for frames in self._frames.frames(final=final):
+            events += self._detector.feed(frames)
+            yield
+        self._audio.drop_before(self._audio.seconds)
+        return events + (self._detector.finish() if final else [])

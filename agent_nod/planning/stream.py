@@ -72,18 +72,14 @@ class Stream:
         """Add what `chunk` settles to `plan`, pausing after each short piece of work."""
         if self._finished:
             raise InputError("this utterance has ended; start a new stream")
-        try:
-            for said in self._reader.read(chunk):
-                if said:
-                    self._speaker.add(said, plan)
-                yield
-            self._finished = chunk.final
-            self._speaker.end_chunk(plan, final=chunk.final)
-            if self._curve and self._fps:
-                yield from self._sample(self._curve, self._fps, plan)
-        except InputError as error:
-            self._finished |= error.code == "too_large"  # part of the chunk may be planned
-            raise
+        for said in self._reader.read(chunk):
+            if said:
+                self._speaker.add(said, plan)
+            yield
+        self._finished = chunk.final
+        self._speaker.end_chunk(plan, final=chunk.final)
+        if self._curve and self._fps:
+            yield from self._sample(self._curve, self._fps, plan)
 
     def _sample(self, curve: Curve, fps: float, plan: Plan) -> Iterator[None]:
         """Sample as far as no later motion can reach back."""
@@ -91,6 +87,7 @@ class Stream:
         first = self._frames_sent
         stop = curve.frame_count(fps)
         if stop > MAX_FRAMES:
+            self._finished = True  # its words are planned, so it cannot be tried again
             raise InputError(f"at this `fps`, `angles` is over {MAX_FRAMES:,} frames", "too_large")
         if not self._finished:
             stop = math.floor(self._speaker.scheduler.settled_until * fps)

@@ -17,7 +17,8 @@ class Sampler:
     """A chunk's `angles` run until its last move is over, and replace earlier ones from their
     `start` on, since a later move may begin before the last word so far has ended."""
 
-    def __init__(self) -> None:
+    def __init__(self, fps: float = FPS) -> None:
+        self._fps = fps
         self._open: dict[tuple[str, str | None, bool], Curve] = {}
 
     def add_angles(self, event: Event) -> None:
@@ -42,10 +43,10 @@ class Sampler:
         starts = [*(gesture.start for gesture in plan.gestures), *(move[0] for move in plan.moves)]
         since = max(min([curve.end, *starts]), plan.now or 0.0)
         curve.extend(plan)
-        frames = range(math.floor(since * FPS), curve.frame_count(FPS))
+        frames = range(math.floor(since * self._fps), curve.frame_count(self._fps))
         if len(frames) > MAX_FRAMES:
             log.warning("sampled only the first %d frames of a plan", MAX_FRAMES)
-        plan.angles = curve.sample(FPS, frames[:MAX_FRAMES])
+        plan.angles = curve.sample(self._fps, frames[:MAX_FRAMES])
 
 
 def _key(plan: PlanMessage) -> tuple[str, str | None, bool]:

@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
+import soundfile
 
 from agent_nod.cli.lines import parse_line, read_lines
 from agent_nod_bridge import InputError
@@ -52,7 +54,7 @@ def test_lines_read_alike_in_windows_encodings(tmp_path, monkeypatch, encoding):
 @pytest.mark.parametrize("field", ["gian", "Rate", "hold", "final", "fps", "format"])
 def test_a_lines_option_is_never_passed_over(field):
     with pytest.raises(InputError, match=field):
-        parse_line(json.dumps({"text": "Yes.", field: 2}), table=True)
+        parse_line(json.dumps({"text": "Yes.", field: 2}), Path(), table=True)
 
 
 def test_timings_and_a_plot(cli, tmp_path):
@@ -89,3 +91,17 @@ def test_a_mistake_gives_one_line(cli, tmp_path, arguments):
 def test_help_and_the_bridge_import_nothing_heavy():
     code = "import sys, agent_nod.cli; print({'numpy', 'spacy', 'asyncio'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_audio_from_a_stereo_file_with_and_without_its_text(cli, tmp_path, voice):
+    soundfile.write(tmp_path / "voice.flac", np.c_[voice.samples, voice.samples / 2], voice.rate)
+    lines = [{"text": voice.text, "audio": "voice.flac"}, {"audio": "voice.flac", "rate": 4}]
+    (tmp_path / "lines").write_text("\n".join(map(json.dumps, [*lines, {"audio": "lines"}])))
+    result = cli("plan", "--input", tmp_path / "lines", "--format", "json")
+    spoken, alone = map(json.loads, result.stdout.splitlines())
+    voice.check(spoken["words"], spoken["gestures"])
+    assert "line 3: cannot read" in result.stderr
+    table = cli(
+        "plan", "--audio", tmp_path / "voice.flac", "--rate", 4, "--plot", tmp_path / "a.png"
+    )
+    assert table.stdout.count("nod (emphasis)") == len(alone["gestures"]) > 0

@@ -1,18 +1,23 @@
 import asyncio
+import re
 import subprocess
 import sys
 import time
+from itertools import groupby
 
 import pytest
 from pipecat.frames.frames import (
     BotStartedSpeakingFrame,
     BotStoppedSpeakingFrame,
+    InputAudioRawFrame,
     InterruptionFrame,
     LLMFullResponseEndFrame,
     TTSAudioRawFrame,
     TTSStartedFrame,
     TTSStoppedFrame,
     TTSTextFrame,
+    UserStartedSpeakingFrame,
+    UserStoppedSpeakingFrame,
 )
 from pipecat.processors.frameworks.rtvi import RTVIServerMessageFrame
 from pipecat.tests.utils import SleepFrame, run_test
@@ -132,16 +137,83 @@ def test_an_utterance_that_got_no_audio_is_not_played(planner):
     assert gathered(events, "words", events[-1]["id"])[0]["text"] == "Found."
 
 
-def test_sentences_without_word_times_are_spread_over_their_audio(planner):
-    frames = [
-        audio(2),
-        TTSTextFrame("One two.", "sentence"),
-        audio(1),
-        TTSTextFrame("Six.", "sentence"),
+def sounded(voice, kind=TTSAudioRawFrame):
+    size = 2 * voice.rate // 25
+    return [kind(voice.pcm[at : at + size], voice.rate, 1) for at in range(0, len(voice.pcm), size)]
+
+
+def deltas(text):
+    frames = [TTSTextFrame(text[at : at + 4], "sentence") for at in range(0, len(text), 4)]
+    for frame in frames:
+        frame.includes_inter_frame_spaces = True
+    return frames
+
+
+def timed(voice, kept):
+    """As Pipecat sends words, when the voice timed only those at the places in `kept`."""
+    frames, all_words = [], voice.text.split()
+    for was_timed, run in groupby(range(len(all_words)), key=kept.__contains__):
+        for group in [[place] for place in run] if was_timed else [list(run)]:
+            frames.append(TTSTextFrame(" ".join(all_words[place] for place in group), "word"))
+            stamp = group[0] if was_timed else group[0] - 1
+            frames[-1].pts = round(1e9 * (50 + voice.spans[stamp][0]))
+    return frames
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        lambda voice: [TTSTextFrame(voice.text, "sentence"), *sounded(voice)],
+        lambda voice: [*sounded(voice), TTSTextFrame(voice.text, "sentence")],
+        lambda voice: [*sounded(voice)[:30], *deltas(voice.text), *sounded(voice)[30:]],
+        lambda voice: [*timed(voice, range(3)), *sounded(voice)],
+        lambda voice: [*timed(voice, [0, 1, 2, *range(8, 99)]), *sounded(voice)],
+        lambda voice: [
+            TTSTextFrame("laugh", "expression_sound"),
+            TTSTextFrame("700", "expression_pause"),
+            *deltas(voice.text),
+            *sounded(voice),
+        ],
+    ],
+    ids=["text first", "text last", "deltas", "times stop", "times skip", "expressions"],
+)
+def test_gestures_land_on_their_words_however_a_voice_sends_them(planner, voice, arrange):
+    events = events_of(NodProcessor(planner), [*arrange(voice), TTSStoppedFrame()])
+    voice.check(*(gathered(events, field, events[0]["id"]) for field in ("words", "gestures")))
+
+
+def test_it_listens_and_then_thinks_but_does_not_nod_to_itself(planner, voice):
+    heard = [
+        *sounded(voice, InputAudioRawFrame),
+        InputAudioRawFrame(bytes(voice.rate), voice.rate, 1),
     ]
-    events = events_of(NodProcessor(planner), frames)
-    starts = [word["start"] for word in gathered(events, "words", events[0]["id"])]
-    assert starts == pytest.approx([0, 0.9, 2], abs=0.05)
+    turn = [
+        UserStartedSpeakingFrame(),
+        InterruptionFrame(),
+        *heard,
+        pause(),
+        UserStoppedSpeakingFrame(),
+    ]
+    events = events_of(NodProcessor(planner, gain=0.5), [*turn, pause()])
+    states = [(event["state"], event["idle"][0]) for event in events if event["type"] == "state"]
+    assert states[-2:] == [("listening", 0.5), ("thinking", 0.5)]
+    nodding = [event for event in events if event.get("gestures")]
+    assert nodding
+    assert all(0.5 < max(event["angles"]["pitch"]) <= 1 for event in nodding)
+    echo = [
+        BotStartedSpeakingFrame(),
+        UserStartedSpeakingFrame(),
+        *heard,
+        UserStoppedSpeakingFrame(),
+    ]
+    assert not any(event.get("gestures") for event in events_of(NodProcessor(planner), echo))
+
+
+def test_when_the_audio_runs_dry_the_clock_waits(planner):
+    frames = [audio(0.1), pause(), BotStartedSpeakingFrame(), pause(), pause(), audio(1), pause()]
+    plays = [event for event in events_of(NodProcessor(planner), frames) if event["type"] == "play"]
+    assert len(plays) == 2
+    assert 0.1 <= plays[1]["at"] < 0.4
 
 
 def test_a_missing_service_does_not_hold_up_speech(caplog):
@@ -159,8 +231,9 @@ def test_a_bad_option_is_refused_at_once(planner, options):
         NodProcessor(planner, **options)
 
 
-def test_the_example_with_a_real_tts_service_and_transport(server):
+def test_the_example_with_a_real_voice_and_transport_is_in_time(server):
     line = [sys.executable, rigs.EXAMPLES / "pipecat_nods.py", server.endpoint]
-    printed = subprocess.check_output(line, encoding="utf-8", timeout=120).splitlines()
-    assert printed.count("play") == 1
-    assert any(line.startswith("plan  nod at 0.") for line in printed)
+    printed = subprocess.check_output(line, encoding="utf-8", timeout=120)
+    start, played = re.search(r"nod from (0\.\d+) s, sent at (\S+) s", printed).groups()
+    assert float(played) < float(start) + 0.1
+    assert "shake from" in printed

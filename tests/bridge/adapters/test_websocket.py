@@ -1,3 +1,4 @@
+import base64
 import json
 import socket
 from contextlib import contextmanager
@@ -187,3 +188,14 @@ def test_the_command_takes_keys_starts_first_and_outlives_a_restart(planner, tmp
                     peer.send('{"v": 1, "type": "speak", "text": "Yes."}')
                     assert [receive(peer)["type"] for _ in range(2)] == ["plan", "plan"]
             rigs.terminate(bridge)
+
+
+def test_audio_travels_as_base64_and_is_never_published(bridge, voice):
+    fields = {"type": "speak", "text": voice.text, "sample_rate": voice.rate}
+    with welcomed(bridge.address) as peer:
+        peer.send(json.dumps(fields | {"audio": base64.b64encode(voice.pcm).decode()}))
+        for plan in (receive(peer), receive(peer)):
+            voice.check(plan["words"], plan["gestures"])
+            assert "audio" not in plan
+        peer.send(json.dumps(fields | {"audio": "voice.wav"}))
+        assert "base64" in receive(peer)["message"]
