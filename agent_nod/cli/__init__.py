@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from agent_nod.cli import bridge, evaluate, motion, plan, rebuild, serve, train
+from agent_nod.cli import bridge, demo, evaluate, motion, plan, rebuild, serve, train
 from agent_nod_bridge import AgentNodError
 
 EXTRA_BY_MODULE = {
@@ -26,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (plan.plan, serve.serve, bridge.demo, serve.keys, train.train, evaluate.evaluate):
+for command in (plan.plan, serve.serve, demo.demo, serve.keys, train.train, evaluate.evaluate):
     app.command()(command)
 app.command()(rebuild.rebuild_models)
 app.add_typer(bridge.app, name="bridge")

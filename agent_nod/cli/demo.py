@@ -1,0 +1,42 @@
+"""`agent-nod demo`: the service, a bridge and a page with a head, in one process."""
+
+import logging
+import threading
+from typing import Annotated
+
+from typer import Option
+
+from agent_nod.cli import options
+from agent_nod.cli.bridge import WEB_PORT, Events, Port, Requests, _stop_on_signals
+from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
+
+log = logging.getLogger(__name__)
+
+
+def demo(
+    port: Port = WEB_PORT,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    bind: Requests = DEFAULT_SERVER,
+    publish: Events = DEFAULT_EVENTS,
+    model: options.Model = None,
+    style: options.Styles = None,
+    spacy_model: options.SpacyModel = None,
+    key_words: options.KeyWords = None,
+) -> None:
+    """Watch a head speak and nod in the browser."""
+    import webbrowser
+
+    from agent_nod.service.server import Server
+    from agent_nod_bridge.adapters.websocket import WebSocketBridge
+
+    stop = _stop_on_signals()
+    server = Server(options.make_planner(model, None, style, spacy_model, key_words), bind, publish)
+    with server.running():
+        web = WebSocketBridge(
+            "127.0.0.1", port, server=server.endpoint, events=server.events_endpoint
+        )
+        page = f"http://{web.address}/"
+        log.info("The demo is at %s (Ctrl+C stops it)", page)
+        if browser:  # some browsers do not return until they close
+            threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
+        web.run(stop)
