@@ -1,22 +1,19 @@
 """The `agent-nod` command. Commands import what they need when they run, so `--help` is quick."""
 
-import io
-import logging
 import sys
 
 import typer
 
-from agent_nod.cli import bridge, demo, evaluate, motion, plan, rebuild, serve, train
-from agent_nod_bridge import AgentNodError
+from agent_nod.cli import demo, evaluate, motion, plan, rebuild, serve, train
+from agent_nod_bridge.cli import commands as bridge
+from agent_nod_bridge.cli.running import BRIDGE_EXTRAS, run
 
 EXTRA_BY_MODULE = {
     "matplotlib": "plot",
     **dict.fromkeys(["hmmlearn", "joblib", "python_calamine", "scipy", "sklearn"], "train"),
     **dict.fromkeys(["av", "cv2"], "video"),
     **dict.fromkeys(["dask", "distributed"], "cluster"),
-    **dict.fromkeys(["defusedxml", "stomp"], "vhmsg"),
-    "pythonosc": "vmc",
-    "websockets": "web",
+    **BRIDGE_EXTRAS,
 }
 
 app = typer.Typer(
@@ -34,29 +31,7 @@ app.add_typer(motion.app, name="motion")
 
 
 def main() -> None:
-    """Run a command; a user's mistake ends it with one line instead of a traceback."""
-    # Whatever Windows' code page is, pipes carry UTF-8.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # for files' names
-    logging.basicConfig(format="%(message)s")
-    for package in ("agent_nod", "agent_nod_bridge"):
-        logging.getLogger(package).setLevel(logging.INFO)
-    try:
-        sys.exit(app(prog_name="agent-nod", standalone_mode=False))
-    except typer.TyperException as error:
-        message = error.format_message()
-        if message.startswith("Usage:"):  # no command was named
-            print(message)
-        else:
-            print(f"error: {message}", file=sys.stderr)
-        sys.exit(error.exit_code)
-    except (AgentNodError, OSError) as error:
-        sys.exit(f"error: {error}")
-    except UnicodeError:
-        sys.exit("error: the input is not UTF-8 text; save it as UTF-8")
-    except ModuleNotFoundError as error:
-        extra = EXTRA_BY_MODULE.get((error.name or "").partition(".")[0])
-        if extra is None:
-            raise
-        extra = "video" if extra == "train" and "motion" in sys.argv[1:2] else extra
-        sys.exit(f'error: this needs an extra; in the agent-nod folder: pip install ".[{extra}]"')
+    extras = EXTRA_BY_MODULE
+    if "motion" in sys.argv[1:2]:
+        extras = {name: "video" if extra == "train" else extra for name, extra in extras.items()}
+    run(app, "agent-nod", ".", extras)

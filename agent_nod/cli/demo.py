@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from agent_nod.cli import options
-from agent_nod.cli.bridge import WEB_PORT, Events, Port, Requests, _stop_on_signals
+from agent_nod_bridge.cli.commands import WEB_PORT, Events, Port, Requests, _stop_on_signals
 from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
 
 log = logging.getLogger(__name__)

@@ -13,6 +13,7 @@ from agent_nod_bridge.animation.player import Player
 from agent_nod_bridge.clients.addresses import parse_address
 from agent_nod_bridge.clients.subscriber import Subscriber
 from agent_nod_bridge.protocol.errors import InputError
+from agent_nod_bridge.protocol.utterance import MotionOptions, validate
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ FPS = 60
 Vector = tuple[float, float, float]
 
 
-def run(events: Subscriber, to: str, offset: Vector, stop: Event) -> None:
+def run(events: Subscriber, to: str, offset: Vector, stop: Event, *, ambient: float = 1.0) -> None:
     """Send the pose that `events` ask for to `HOST:PORT` every frame, until `stop` is set.
 
     `offset` is the head bone's position from the neck, in metres. Receivers apply it, so zeros
@@ -30,7 +31,8 @@ def run(events: Subscriber, to: str, offset: Vector, stop: Event) -> None:
     """
     if not all(abs(metres) <= 10 for metres in offset):
         raise InputError("the head's offset is in metres, each from -10 to 10")
-    player, sender = Player(), _Sender(to, offset)
+    validate({"ambient": ambient}, MotionOptions)
+    player, sender = Player(ambient=ambient), _Sender(to, offset)
     log.info("sending the head bone to %s", to)
     with sender.client:
         began = due = perf_counter()

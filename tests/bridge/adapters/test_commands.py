@@ -22,6 +22,7 @@ def test_a_bad_address_is_refused(text):
     [
         ("vmc --to 127.0.0.1:port", "HOST:PORT"),
         ("vmc --offset 0 nan 0", "metres"),
+        ("vmc --ambient nan", "ambient"),
         ("vmc --agent a/b", "agent"),
         ("vmc --events 5871", "cannot connect"),
         ("vhmsg --broker 127.0.0.1:port", "HOST:PORT"),

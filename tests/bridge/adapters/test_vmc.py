@@ -106,3 +106,9 @@ def test_the_offset_is_settable_and_the_head_idles_with_no_service(receiver):
         _, positions, pitches = zip(*(frame(receiver) for _ in range(60)), strict=True)
     assert positions[0] == [0, 1, -0.5]
     assert 0.01 < max(pitches) - min(pitches) < 5
+
+
+def test_with_no_ambient_motion_the_head_waits_at_rest(receiver):
+    to, events = f"127.0.0.1:{receiver.getsockname()[1]}", f"tcp://127.0.0.1:{rigs.free_port()}"
+    with rigs.command("bridge", "vmc", "--to", to, "--events", events, "--ambient", 0):
+        assert {frame(receiver)[2] for _ in range(20)} == {0}

@@ -10,10 +10,17 @@ import typer
 from typer import Option
 
 from agent_nod_bridge import InputError
+from agent_nod_bridge.cli import running
 from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
 
 log = logging.getLogger(__name__)
-app = typer.Typer(help="Connect the service to an animation engine.", no_args_is_help=True)
+app = typer.Typer(
+    help="Connect the service to an animation engine.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
 
 WEB_PORT = 5872
 
@@ -66,15 +73,18 @@ def vmc(
         tuple[float, float, float],
         Option(metavar="X Y Z", help="The head bone's position from the neck, in metres."),
     ] = (0.0, 0.08, 0.01),
+    ambient: Annotated[
+        float, Option(help="How far the head idles, 0 to 3, until the agent's first event.")
+    ] = 1.0,
     events: Events = DEFAULT_EVENTS,
     keys: Keys = None,
 ) -> None:
-    """Send the head bone at 60 Hz to a VRM tool in Unity, Unreal, Godot or Blender."""
+    """Send the head bone at 60 Hz to a VRM tool in Unity, Unreal or Blender."""
     from agent_nod_bridge.adapters.vmc import run
     from agent_nod_bridge.clients.subscriber import Subscriber
 
     with Subscriber(events, agent=agent, keys=keys) as subscriber:
-        run(subscriber, to, offset, _stop_on_signals())
+        run(subscriber, to, offset, _stop_on_signals(), ambient=ambient)
 
 
 @app.command()
@@ -97,6 +107,10 @@ def vhmsg(
     logging.getLogger("stomp.py").setLevel(logging.CRITICAL)  # it would log every retry
     with Client(server, keys=keys) as client:
         run(client, broker, scope, agent or (), _stop_on_signals())
+
+
+def main() -> None:
+    running.run(app, "agent-nod-bridge", "./bridge", running.BRIDGE_EXTRAS)
 
 
 def _stop_on_signals() -> threading.Event:

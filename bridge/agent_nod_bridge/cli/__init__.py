@@ -1,0 +1,1 @@
+"""The commands that need no planner, which `agent-nod bridge` and `agent-nod-bridge` share."""
