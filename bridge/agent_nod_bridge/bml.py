@@ -5,8 +5,10 @@ mark, so it stays on that word however fast the realiser speaks.
 """
 
 import re
+import uuid
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from agent_nod_bridge.protocol.errors import InputError
 from agent_nod_bridge.protocol.plan import Gesture, Plan, Word
 
 BML_NAMESPACE = "http://www.bml-initiative.org/bml/bml-1.0"
@@ -17,9 +19,15 @@ SMARTBODY_FULL_DEGREES = {"nod": 30.0, "shake": 45.0}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def to_bml(plan: Plan) -> str:
-    """Write a BML 1.0 block: the speech, and a `head` for each gesture."""
-    bml = Element("bml", xmlns=BML_NAMESPACE, id="bml1")
+def to_bml(plan: Plan, id: str | None = None) -> str:
+    """Write a BML 1.0 block: the speech, and a `head` for each gesture.
+
+    Realisers refuse an `id` that they have seen, so by default each block gets a new one.
+    """
+    id = f"bml{uuid.uuid4().hex}" if id is None else id
+    if not re.fullmatch(r"[A-Za-z_][\w.-]*", id, re.ASCII):
+        raise InputError(f"a BML block's `id` is an XML name, such as bml1, not {id[:60]!r}")
+    bml = Element("bml", xmlns=BML_NAMESPACE, id=id)
     text = SubElement(SubElement(bml, "speech", id=SPEECH_ID), "text")
     for number, gesture in enumerate(plan.gestures, 1):
         times = {"start": gesture.start, "stroke": gesture.stroke, "end": gesture.end}

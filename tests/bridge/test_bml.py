@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_nod_bridge import Gesture, Plan, Word
+from agent_nod_bridge import Gesture, InputError, Plan, Word
 from agent_nod_bridge.bml import BML_NAMESPACE, to_bml, to_smartbody
 
 BML = {"": BML_NAMESPACE}
@@ -44,6 +44,13 @@ def test_bml_ids_are_distinct_xml_names():
     ids = [each.attrib["id"] for each in root.iter() if not each.tag.endswith("text")]
     assert len(set(ids)) == len(ids) == 11
     assert all(re.fullmatch(r"[A-Za-z]\w*", name) for name in ids)
+
+
+def test_each_block_has_its_own_id_unless_one_is_given():
+    assert len({fromstring(to_bml(PLAN)).get("id") for _ in range(3)}) == 3
+    assert fromstring(to_bml(PLAN, "turn-7")).get("id") == "turn-7"
+    with pytest.raises(InputError, match="XML name"):
+        to_bml(PLAN, "7")
 
 
 def test_smartbody_takes_its_own_units():

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_nod_bridge import InputError
-from agent_nod_bridge.adapters.vr_speak import MAX_WORDS, vr_speak
+from agent_nod_bridge.adapters.marked_speech import MAX_WORDS
+from agent_nod_bridge.adapters.vr_speak import vr_speak
 
 EVENT = "bml/{http://ict.usc.edu}event"
 
@@ -61,7 +62,7 @@ def test_ssml_is_kept_and_stays_valid(answer):
     reply = answer(act("Go<break/><emphasis>now</emphasis>, <say-as>A 1</say-as>"))
     assert (
         '<mark name="T0"/>Go<mark name="T1"/><break/>'
-        '<emphasis><mark name="T2"/>now<mark name="T3"/></emphasis>, '
+        '<mark name="T2"/><emphasis>now</emphasis><mark name="T3"/>, '
         '<mark name="T4"/><say-as>A 1</say-as><mark name="T5"/>'
     ) in reply
     assert "vrSpoke Brad user 7 Go now, A 1" in reply
@@ -78,13 +79,55 @@ def test_a_gesture_finds_its_word_after_text_that_the_planner_drops(answer):
     assert reply.find(f"bml/speech/mark[@name='{mark}']").tail == "**Yes,**"
 
 
-def test_each_speech_has_its_own_anchors_and_the_last_ends_the_turn(answer):
-    reply = fromstring(answer(act("Yes.", '<speech id="b">No.</speech>')))
-    assert [head.get("stroke").split(":")[0] for head in reply.iter("head")] == ["sp1", "b"]
+def test_sentences_become_pauses_and_a_timed_stretch_stays_whole(answer):
+    timed = '<prosody duration="2s">a <mark name="m"/>b</prosody>'
+    reply = answer(
+        act(f'<speak xml:lang="en"><s>Hi</s><s><voice name="x">{timed}</voice></s></speak>')
+    )
+    assert (
+        '<speech xml:lang="en" id="sp1" type="application/ssml+xml">'
+        '<mark name="T0"/>Hi<mark name="T1"/><mark name="m"/><break strength="medium"/>'
+        '<mark name="T2"/><voice name="x"><prosody duration="2s">a b</prosody></voice>'
+        '<mark name="T3"/></speech>'
+    ) in reply
+
+
+def test_speeches_are_joined_and_behaviours_keep_their_places(answer):
+    times = ["sp1:start", "sp1:end", "sp1:m", "b:start+0.5", "b:m", "b:T1 - 1", "b:end", "g:end"]
+    gazes = "".join(f'<gaze start="{time}"/>' for time in times)
+    second = f'</bml><bml><speech id="b"><mark name="m"/>No.</speech>{gazes}'
+    reply = fromstring(answer(act('<mark name="m"/>Yes.', second)))
+    (speech,) = reply.iter("speech")
+    assert "".join(speech.itertext()) == "Yes. No."
+    assert [gaze.get("start") for gaze in reply.find("bml").iter("gaze")] == [
+        *("sp1:start", "sp1:T1", "sp1:m"),
+        *("sp1:T2+0.5", "sp1:b_m", "sp1:T3 - 1", "sp1:end", "g:end"),
+    ]
+    heads = [(head.get("type"), head.get("stroke")[:6]) for head in reply.iter("head")]
+    assert heads == [("NOD", "sp1:T0"), ("SHAKE", "sp1:T2")]
     assert reply.findall(EVENT)[-1].attrib == {
         "message": "vrSpoke Brad user 7 Yes. No.",
-        "stroke": "b:relax",
+        "stroke": "sp1:relax",
     }
+
+
+def wrapped(inner):
+    tags = st.sampled_from(["speak", "p", "s", "emphasis", "prosody", "voice", "say-as", "audio"])
+    return st.builds(lambda tag, parts: f"<{tag}>{''.join(parts)}</{tag}>", tags, st.lists(inner))
+
+
+SSML = st.recursive(st.sampled_from(["Yes, ", "no ", "<break/>", '<mark name="m"/>']), wrapped)
+
+
+@given(st.lists(SSML, min_size=1, max_size=3))
+def test_smartbody_can_find_every_mark(answer, speeches):
+    request = act("</speech><speech>".join(speeches))
+    reply = fromstring(answer(request))
+    (speech,) = reply.iter("speech")
+    assert list(speech.iter("mark")) == speech.findall("mark")
+    seen = {f"sp1:{mark.get('name')}" for mark in speech.findall("mark")} | {"sp1:relax"}
+    assert {each.get("stroke").split("+")[0] for each in reply.findall("bml/*[@stroke]")} <= seen
+    assert "".join(speech.itertext()).split() == "".join(fromstring(request).itertext()).split()
 
 
 @given(st.lists(st.sampled_from(["yes", " ", "<head/>", "&", '"', "]]>", "é", ".", "\n", "*"])))
@@ -103,6 +146,7 @@ def test_text_stays_text(answer, pieces):
         pytest.param("<bml/>", "root", id="root"),
         pytest.param(act("<s>" * 5000 + "</s>" * 5000), "nested", id="deep"),
         pytest.param(act("a " * (MAX_WORDS + 1)), "words", id="wordy"),
+        pytest.param(act(f"<b c='{'d' * 9000}'>{'a ' * 900}</b>"), "SSML", id="repeated"),
         pytest.param(act("a" * 300_000), "characters", id="long"),
     ],
 )
