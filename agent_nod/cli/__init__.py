@@ -1,6 +1,7 @@
 """The `agent-nod` command. Commands import what they need when they run, so `--help` is quick."""
 
 import sys
+from typing import Annotated, Any
 
 import typer
 
@@ -25,9 +26,27 @@ app = typer.Typer(
 )
 for command in (plan.plan, serve.serve, demo.demo, serve.keys, train.train, evaluate.evaluate):
     app.command()(command)
+app.command()(serve.ping)
 app.command()(rebuild.rebuild_models)
 app.add_typer(bridge.app, name="bridge")
 app.add_typer(motion.app, name="motion")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("agent-nod", version("agent-nod"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""`agent-nod serve` and `agent-nod keys`."""
+"""`agent-nod serve`, `agent-nod ping` and `agent-nod keys`."""
 
 import gc
 import logging
@@ -7,9 +7,19 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 from typer import Argument, Option
 
-from agent_nod.cli.options import KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
+from agent_nod.cli.options import (
+    KeyWords,
+    Model,
+    Scorer,
+    SpacyModel,
+    Styles,
+    make_planner,
+)
+from agent_nod_bridge.cli.commands import ClientKeys, LogLevel, Requests
+from agent_nod_bridge.clients.addresses import allow_many_connections
 from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
 
 log = logging.getLogger(__name__)
@@ -29,6 +39,7 @@ def serve(
     styles: Styles = None,
     spacy_model: SpacyModel = None,
     key_words: KeyWords = None,
+    log_level: LogLevel = "info",
 ) -> None:
     """Plan nods for any number of agents over ZeroMQ."""
     stops = signal.SIGINT, signal.SIGTERM
@@ -37,6 +48,7 @@ def serve(
     gc.disable()  # loading makes many objects and no garbage
     from agent_nod.service.server import Server
 
+    allow_many_connections()
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
     server = Server(planner, bind, publish, keys=keys, insecure=insecure)
     for number in stops:
@@ -45,6 +57,18 @@ def serve(
     gc.enable()
     log.info("ready: requests on %s, events on %s", server.endpoint, server.events_endpoint)
     server.run()
+
+
+def ping(
+    server: Requests = DEFAULT_SERVER,
+    timeout: Annotated[float, Option(min=0.01, max=3600, help="Seconds to wait.")] = 2.0,
+    keys: ClientKeys = None,
+) -> None:
+    """Print the service's versions, counts and latencies, or fail if it does not answer."""
+    from agent_nod_bridge import Client
+
+    with Client(server, agent="ping", timeout=timeout, keys=keys) as client:
+        print(msgspec.json.encode(client.ping()).decode())
 
 
 def keys(folder: Annotated[Path, Argument(help="Gets a server and a client folder.")]) -> None:

@@ -11,6 +11,7 @@ from agent_nod.planning.registry import StreamRegistry, remember
 from agent_nod.planning.session import LocalSession, Work
 from agent_nod_bridge import messages
 from agent_nod_bridge.messages import VERSION, AgentEvent, Ping
+from agent_nod_bridge.protocol.refusals import RefusalLog
 
 
 class Dispatcher:
@@ -20,7 +21,8 @@ class Dispatcher:
         self.run = secrets.token_hex(8)
         self.outbox: deque[AgentEvent] = deque()
         self.streams = StreamRegistry(self.outbox.append)
-        self.counts = {"requests": 0, "errors": 0, "events": 0}
+        self.counts = {"requests": 0, "events": 0}
+        self.refusals = RefusalLog()
         self.latencies: deque[float] = deque(maxlen=4096)  # seconds, of the latest requests
         self._planner = planner
         self._sessions: OrderedDict[str, LocalSession] = OrderedDict()
@@ -56,7 +58,13 @@ class Dispatcher:
             run=self.run,
             versions=self._versions,
             styles=self._planner.styles.names,
-            counts={**self.counts, "open_streams": len(self.streams.open)},
+            counts={
+                **self.counts,
+                "errors": self.refusals.counts.total(),
+                "open_streams": len(self.streams.open),
+                "agents": len(self._sessions),
+            },
+            refusals=self.refusals.counts,
             latency_ms={
                 f"p{p}": round(1000 * times[len(times) * p // 100], 3) for p in (50, 90, 99)
             },

@@ -135,8 +135,10 @@ class Server:
             self._sockets.requests.send(frame, _MORE)
         self._sockets.requests.send(messages.encode(reply))
         self._dispatcher.counts["requests"] += 1
-        self._dispatcher.counts["errors"] += isinstance(reply, messages.Error)
-        self._dispatcher.latencies.append(perf_counter() - arrived)
+        self._dispatcher.latencies.append(seconds := perf_counter() - arrived)
+        if isinstance(reply, messages.Error):
+            self._dispatcher.refusals.add(reply.code)
+        log.debug("sent a %s in %.2f ms", reply.__struct_config__.tag, 1000 * seconds)
 
     def _publish(self) -> None:
         while self._dispatcher.outbox:

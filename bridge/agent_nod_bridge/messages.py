@@ -117,6 +117,7 @@ class Pong(Answer, kw_only=True, tag="pong"):
     styles: list[str]
     counts: dict[str, int]
     latency_ms: dict[str, float]
+    refusals: dict[str, int] = msgspec.field(default_factory=dict)  # by code
 
 
 class Error(Answer, kw_only=True, tag="error"):

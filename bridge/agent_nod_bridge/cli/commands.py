@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
@@ -24,11 +24,15 @@ app = typer.Typer(
 
 WEB_PORT = 5872
 
+LogLevel = Annotated[
+    Literal["debug", "info", "warning", "error"],
+    Option(callback=running.set_log_level, case_sensitive=False, help="None logs text or audio."),
+]
 Requests = Annotated[str, Option(metavar="EP", help="Where the service takes requests.")]
-Events = Annotated[str, Option(metavar="EP", help="Where the service publishes events.")]
-Keys = Annotated[
+ClientKeys = Annotated[
     Path | None, Option(metavar="DIR", help="The `client` folder that `agent-nod keys` wrote.")
 ]
+Events = Annotated[str, Option(metavar="EP", help="Where the service publishes events.")]
 Port = Annotated[int, Option(min=0, max=65535, help="The web port; 0 picks a free one.")]
 
 
@@ -48,7 +52,8 @@ def websocket(
     ] = False,
     server: Requests = DEFAULT_SERVER,
     events: Events = DEFAULT_EVENTS,
-    keys: Keys = None,
+    keys: ClientKeys = None,
+    log_level: LogLevel = "info",
 ) -> None:
     """Serve the protocol to browsers, as JSON with sampled angles."""
     from agent_nod_bridge.adapters.websocket import WebSocketBridge
@@ -77,7 +82,8 @@ def vmc(
         float, Option(help="How far the head idles, 0 to 3, until the agent's first event.")
     ] = 1.0,
     events: Events = DEFAULT_EVENTS,
-    keys: Keys = None,
+    keys: ClientKeys = None,
+    log_level: LogLevel = "info",
 ) -> None:
     """Send the head bone at 60 Hz to a VRM tool in Unity, Unreal or Blender."""
     from agent_nod_bridge.adapters.vmc import run
@@ -98,7 +104,8 @@ def vhmsg(
         Option(metavar="NAME", help="Answer for this character, not for all. Repeatable."),
     ] = None,
     server: Requests = DEFAULT_SERVER,
-    keys: Keys = None,
+    keys: ClientKeys = None,
+    log_level: LogLevel = "info",
 ) -> None:
     """Stand in for NVBG's head behaviour: vrExpress in, vrSpeak out."""
     from agent_nod_bridge.adapters.vhmsg import run

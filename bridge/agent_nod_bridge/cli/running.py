@@ -4,12 +4,19 @@ import io
 import logging
 import sys
 from collections.abc import Mapping
+from typing import Any
 
 import typer
 
 from agent_nod_bridge import AgentNodError
 
-BRIDGE_EXTRAS = {"defusedxml": "vhmsg", "stomp": "vhmsg", "pythonosc": "vmc", "websockets": "web"}
+BRIDGE_EXTRAS = {
+    "defusedxml": "vhmsg",
+    "stomp": "vhmsg",
+    "pythonosc": "vmc",
+    "prometheus_client": "web",
+    "websockets": "web",
+}
 
 
 def run(app: typer.Typer, name: str, folder: str, extra_by_module: Mapping[str, str]) -> None:
@@ -18,10 +25,11 @@ def run(app: typer.Typer, name: str, folder: str, extra_by_module: Mapping[str, 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # for files' names
     logging.basicConfig(format="%(message)s")
-    for package in ("agent_nod", "agent_nod_bridge"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    set_log_level("info")
     try:
-        sys.exit(app(prog_name=name, standalone_mode=False))
+        command = typer.main.get_command(app)
+        _read_environment(command)
+        sys.exit(command(prog_name=name, standalone_mode=False))
     except typer.TyperException as error:
         message = error.format_message()
         if message.startswith("Usage:"):  # no command was named
@@ -39,3 +47,19 @@ def run(app: typer.Typer, name: str, folder: str, extra_by_module: Mapping[str, 
             raise
         install = f'pip install "{folder}[{extra}]"'
         sys.exit(f"error: this needs an extra; in the agent-nod folder: {install}")
+
+
+def set_log_level(level: str) -> str:
+    for package in ("agent_nod", "agent_nod_bridge"):
+        logging.getLogger(package).setLevel(level.upper())
+    return level
+
+
+def _read_environment(command: Any) -> None:
+    """Let `AGENT_NOD_SOME_OPTION` stand for `--some-option`, in commands that use the network."""
+    for subcommand in getattr(command, "commands", {}).values():
+        _read_environment(subcommand)
+    if any("--keys" in option.opts for option in command.params):
+        for option in command.params:
+            name = option.opts[0].removeprefix("--").replace("-", "_").upper()
+            option.envvar = [f"AGENT_NOD_{name}", *filter(None, [option.envvar])]

@@ -1,6 +1,8 @@
-"""Network addresses as users type them."""
+"""Network addresses as users type them, and room for their connections."""
 
 import ipaddress
+import sys
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from agent_nod_bridge.protocol.errors import InputError
@@ -23,3 +25,13 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def allow_many_connections() -> None:
+    """A process may have about a thousand open files, unless it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):  # macOS allows fewer than its hard limit says
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2**16)), hard))

@@ -51,8 +51,7 @@ class Client(Session):
             except BaseException as error:
                 self._reopen()  # so that a late reply is not taken for the next request's
                 if isinstance(error, zmq.Again):
-                    message = f"no reply from {self.endpoint} in {self.timeout:g} s"
-                    raise ServiceTimeoutError(message, "timeout") from None
+                    raise no_reply(self.endpoint, self.timeout) from None
                 raise
 
     def close(self) -> None:
@@ -74,8 +73,7 @@ class Client(Session):
                 return
             left = _milliseconds_until(deadline)
             if not left:
-                cause = "is it running, and does it admit this client's keys?"
-                raise UnreachableError(f"no connection to {self.endpoint}; {cause}", "timeout")
+                raise no_connection(self.endpoint)
             if not self._socket.poll(min(wait, left), zmq.POLLOUT):
                 self._reopen()  # ZeroMQ gives up for good on a server that refuses a handshake
                 wait *= 2
@@ -89,6 +87,15 @@ class Client(Session):
         socket.immediate = True
         connect(socket, self.endpoint, self._keys)
         return socket
+
+
+def no_reply(endpoint: str, seconds: float) -> ServiceTimeoutError:
+    return ServiceTimeoutError(f"no reply from {endpoint} in {seconds:g} s", "timeout")
+
+
+def no_connection(endpoint: str) -> UnreachableError:
+    cause = "is it running, and does it admit this client's keys?"
+    return UnreachableError(f"no connection to {endpoint}; {cause}", "timeout")
 
 
 def _milliseconds_until(deadline: float) -> int:

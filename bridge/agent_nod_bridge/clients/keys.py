@@ -1,6 +1,7 @@
 """CurveZMQ keys, which encrypt the wire and decide who may connect."""
 
 from pathlib import Path
+from typing import Any
 
 import zmq
 import zmq.auth
@@ -28,7 +29,7 @@ def load_pair(folder: str | Path, name: str) -> tuple[bytes, bytes | None]:
         raise InputError(f"{folder} has no readable {name}; `agent-nod keys` makes it") from None
 
 
-def connect(socket: zmq.Socket[bytes], endpoint: str, keys: str | Path | None) -> None:
+def connect(socket: zmq.Socket[Any], endpoint: str, keys: str | Path | None) -> None:
     """Connect a client's socket, through CurveZMQ if `keys` names a `client` folder."""
     socket.linger = 0
     socket.ipv6 = "[" in endpoint

@@ -33,7 +33,7 @@ def test_the_command_serves_logs_no_text_and_stops_cleanly():
                 assert client.request({"type": "speak", "text": "secret", "rate": 9}).code
         finally:
             process.send_signal(signal.SIGTERM)
-        assert process.stderr.read() == ""
+        assert process.stderr.read() == "refused a request: bad_request (1 so far)\n"
     assert process.returncode == 0
 
 

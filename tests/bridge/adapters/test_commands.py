@@ -1,9 +1,13 @@
+import json
+import os
 import socket
 
 import pytest
 
 from agent_nod_bridge import InputError
 from agent_nod_bridge.clients.addresses import parse_address
+
+from . import rigs
 
 
 def test_an_address_may_leave_out_its_port():
@@ -39,3 +43,14 @@ def test_a_mistake_gives_one_line(cli, arguments, complaint):
     assert result.returncode != 0
     (line,) = result.stderr.splitlines()
     assert complaint in line
+
+
+def test_ping_takes_its_server_from_the_environment(cli, server):
+    def ping(endpoint):
+        return cli("ping", "--timeout", 1, env=os.environ | {"AGENT_NOD_SERVER": endpoint})
+
+    assert (
+        json.loads(ping(server.endpoint).stdout)["versions"]["agent_nod"] in cli("--version").stdout
+    )
+    silent = ping(f"tcp://127.0.0.1:{rigs.free_port()}")
+    assert (silent.returncode, silent.stdout, silent.stderr.count("\n")) == (1, "", 1)

@@ -2,16 +2,16 @@ import base64
 import json
 import socket
 from contextlib import contextmanager
-from functools import partial
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from agent_nod.service.server import Server
-from agent_nod_bridge import AsyncClient, Client, Curve
+from agent_nod_bridge import Client, Curve
 from agent_nod_bridge.adapters import websocket
 from agent_nod_bridge.adapters.websocket import WebSocketBridge
 from agent_nod_bridge.clients.keys import create_keys
@@ -135,7 +135,7 @@ def test_text_may_be_cut_inside_an_emoji(bridge):
 
 
 def test_busy_is_said_only_of_a_request_that_was_never_sent(planner, monkeypatch):
-    monkeypatch.setattr(websocket, "AsyncClient", partial(AsyncClient, timeout=0.5))
+    monkeypatch.setattr(websocket, "REPLY_SECONDS", 0.5)
     requests, events = (f"tcp://127.0.0.1:{rigs.free_port()}" for _ in range(2))
     bridge = WebSocketBridge("127.0.0.1", 0, server=requests, events=events)
     with rigs.in_thread(bridge.run), connect(f"ws://{bridge.address}", proxy=None) as peer:
@@ -199,3 +199,40 @@ def test_audio_travels_as_base64_and_is_never_published(bridge, voice):
             assert "audio" not in plan
         peer.send(json.dumps(fields | {"audio": "voice.wav"}))
         assert "base64" in receive(peer)["message"]
+
+
+def test_health_and_metrics_follow_the_service(planner, caplog):
+    requests, events = (f"tcp://127.0.0.1:{rigs.free_port()}" for _ in range(2))
+    bridge = WebSocketBridge("127.0.0.1", 0, server=requests, events=events)
+
+    def figures():
+        families = text_string_to_metric_families(get(bridge, "/metrics").read().decode())
+        return {(s.name, *s.labels.values()): s.value for each in families for s in each.samples}
+
+    with rigs.in_thread(bridge.run):
+        with Server(planner, requests, events).running(), welcomed(bridge.address) as peer:
+            for _ in range(20):
+                peer.send('{"type": "speak", "text": "private", "style": "private"}')
+                receive(peer)
+            assert get(bridge, "/healthz").status == 200
+            seen = figures()
+        with pytest.raises(HTTPError, match="503"):
+            get(bridge, "/healthz")
+        assert figures()["agent_nod_up",] == 0
+    assert all(name.startswith("agent_nod") for name, *_ in seen)
+    assert seen["agent_nod_up",] == seen["agent_nod_bridge_connections",] == 1
+    assert seen["agent_nod_refusals_total", "bad_request"] == 20
+    assert 1 <= caplog.text.count("refused a request: bad_request") < 10
+    assert "private" not in caplog.text
+
+
+def test_one_peers_long_request_delays_no_other(bridge):
+    with (
+        welcomed(bridge.address, "?agent=a") as slow,
+        welcomed(bridge.address, "?agent=b") as quick,
+    ):
+        slow.send(json.dumps({"type": "speak", "text": TEXT * 1300, "fps": 1}))
+        quick.send('{"type": "ping"}')
+        assert receive(quick)["agent"] == "b"
+        with pytest.raises(TimeoutError):
+            slow.recv(0)
