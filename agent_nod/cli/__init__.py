@@ -1,7 +1,7 @@
 """The `agent-nod` command. Commands import what they need when they run, so `--help` is quick."""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
