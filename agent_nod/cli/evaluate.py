@@ -1,5 +1,6 @@
 """`agent-nod evaluate`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +26,9 @@ def evaluate(
         Path | None,
         Option(metavar="FILE", help="The Helsinki Prosody Corpus, to score prominence."),
     ] = None,
+    answers: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of label and text, to score yes and no.")
+    ] = None,
     series: Series = None,
     seed: Seed = 0,
     spacy_model: SpacyModel = None,
@@ -38,7 +42,10 @@ def evaluate(
     from agent_nod.training.evaluation.listeners import listener_score
     from agent_nod.training.evaluation.paper import READING, reproduce
     from agent_nod.training.fitting.text_models import act_accuracy
+    from agent_nod.training.stance.answers import read_answers
+    from agent_nod.training.stance.evaluation import score_answers, score_hard_sentences
 
+    labelled = read_answers(answers) if answers else None
     read_aloud = read_prosody(prosody) if prosody else []
     annotated = read_corpus(corpus, split_series(series))
     planner = NodPlanner(spacy_model=spacy_model, key_words=key_words)
@@ -60,13 +67,22 @@ def evaluate(
         rate = sum(len(turn.nods) for turn in long) / minutes
         print(f"\n{len(turns):,} turns, {len(long):,} of them long, with {rate:.1f} nods a minute.")
     for lag in (0.0, 0.3):
-        score = listener_score(planner, turns, annotated.recordings, lag)
+        score, chance = listener_score(planner, turns, annotated.recordings, lag)
         if score.per_minute:
             print(f"Listener F1 with {lag} s of recogniser lag: {_interval(score)}")
+            print(f"  As many nods at random times: {_interval(chance)}")
     filmed = [recording for recording in annotated.recordings if recording.observed]
     if accuracy := act_accuracy(text.acts, filmed, text.lexicon):
         print(f"Dialog acts: {accuracy:.1%} right, on series that the classifier never saw.")
     print("Brackets hold 95% intervals, from resampling speakers.")
+    _print_shares("Hard sentences, model-labelled", score_hard_sentences(planner))
+    if labelled:
+        _print_shares(f"Replies in {answers}", score_answers(planner, labelled))
+
+
+def _print_shares(title: str, counts: Iterable[tuple[str, int, int]]) -> None:
+    print(f"\n{title}")
+    print(columns([[name, f"{n / of:.1%}", f"{n:,} of {of:,}"] for name, n, of in counts if of]))
 
 
 def _cells(result: "Result") -> list[str]:

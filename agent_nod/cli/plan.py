@@ -45,6 +45,7 @@ def plan(
     gain: Annotated[float, Option(help="How far it moves, 0 to 3.")] = 1.0,
     ambient: Annotated[float, Option(help="How far it moves between gestures, 0 to 3.")] = 1.0,
     seed: Annotated[int, Option(help="Another seed gives another take.")] = 0,
+    language: Annotated[str | None, Option(metavar="TAG", help="Such as de or pt-BR.")] = None,
     act: Annotated[str | None, Option(help="The dialog act; predicted if absent.")] = None,
     fps: Annotated[float | None, Option(help="Frames a second, of curve (60) or json.")] = None,
     explain: Annotated[bool, Option("--explain", help="Show each word's tags and scores.")] = False,
@@ -76,7 +77,7 @@ def plan(
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
     fps = CURVE_FPS if fps is None and format is Format.CURVE else fps
     options: dict[str, Any] = {"rate": rate, "gain": gain, "act": act, "fps": fps}
-    options |= {"ambient": ambient, "seed": seed, "explain": explain}
+    options |= {"ambient": ambient, "seed": seed, "explain": explain, "language": language}
     if input is None:
         if audio:
             options |= audio_fields(audio)

@@ -19,6 +19,7 @@ def rebuild_models(
     prosody: Annotated[Path, Option(exists=True, help="The Helsinki Prosody Corpus.")],
     text: Annotated[Path, Option(exists=True, help="Assistant turns, one a line.")],
     track: Annotated[Path, Option(exists=True, help="hma_kinesics' sample1.poses_rad.")],
+    answers: Annotated[list[Path], Option(exists=True, help="Replies labelled yes, no or maybe.")],
     teacher: Annotated[str, Option(help="The spaCy pipeline to imitate.")] = "en_core_web_sm",
     out: Annotated[Path, Option(metavar="DIR")] = Path("models"),
     seed: int = 0,
@@ -28,9 +29,9 @@ def rebuild_models(
     from agent_nod.training.corpora.sources import corpus_files
     from agent_nod.training.shipped import FILES, rebuild
 
-    sources, style = [*corpus_files(ami), prosody, text], out / "styles" / "talker.json"
-    outputs = Outputs(sources, named=[ami, prosody, text], also_read=[track], force=force)
+    sources, style = [*corpus_files(ami), prosody, text, *answers], out / "styles" / "talker.json"
+    outputs = Outputs(sources, named=[ami, prosody, text, *answers], also_read=[track], force=force)
     outputs.claim(*(out / name for name in FILES))
     # First, since it is quick, and refuses its own output before any long work.
     motion.style([track], style, note=TRACK_CREDIT, fps=25, radians=True, force=force)
-    rebuild(ami, prosody, text, teacher, out, seed, outputs)
+    rebuild(ami, prosody, text, answers, teacher, out, seed, outputs)

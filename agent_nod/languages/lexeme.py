@@ -1,5 +1,7 @@
 """What can be known about a written word before seeing its neighbours."""
 
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
@@ -21,6 +23,14 @@ class Lexeme(Struct, frozen=True, gc=False):
     closes: Closes
     capital: bool  # "Word", but neither "word" nor "WORD"
     key: bool  # one of the paper's key lexical entities
+    function_word: bool  # by its language's list, so that it draws no nod
     milliseconds: int  # a guess at how long it takes to say
     stress: float  # the middle of its stressed syllable, as a share of its duration
     features: Features
+
+
+def clauses(lexemes: Sequence[Lexeme], words: Iterable[int]) -> frozenset[int]:
+    """Every word that shares a clause with one of `words`."""
+    clause = [0, *accumulate(bool(each.mark) for each in lexemes[:-1])]
+    wanted = {clause[word] for word in words}
+    return frozenset(index for index, number in enumerate(clause) if number in wanted)

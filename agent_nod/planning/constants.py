@@ -25,12 +25,19 @@ GAP_FILLED_WITHIN: Final[Range] = (1.6, 2.4)
 # Which words give cues.
 FEWEST_WORDS: Final = 3  # in a phrase that has a word to single out
 LONGEST_STRESSED_WORD: Final = 1.4  # an address or a long number has no one stress
-UNSPACED_WORD: Final = 3.0  # in scripts without spaces, a whole sentence is one "word"
+UNSPACED_WORD: Final = 3.0  # in a script that we cannot cut, such as Thai, a clause is one "word"
+COURTESY_STRENGTH: Final = 0.3  # of a greeting or thanks, as a share of a stressed word's
+SOMBRE_STRESS: Final = 0.6  # what grief and bad news leave of a word's beat
 
 # Listening.
 LISTENING_PER_MINUTE: Final = 10.0
 SENTENCE_END_PRIORITY: Final = 2.0
 COMMA_PRIORITY: Final = 0.2
+RUN_ON: Final = 20  # words into a sentence, before which a nod waits for its end
+FEWEST_HEARD: Final = 3  # words, from which an unfinished sentence can be judged
+TILT_DEGREES: Final = 3.0  # of roll, at a question or distress
+TILT_TIMES: Final = (0.001, 0.8, 3.3, 5.3)  # it starts, is reached, is left and is over
+QUESTION_LINGERS: Final = 15  # words, within which a nod could still be read as its answer
 LISTENING_DELAY: Final = 0.4  # from the end of the partner's sentence to the stroke
 PARTNER_PAUSE: Final = 0.5  # of silence, which ends a sentence that has no punctuation
 STALE_CUE: Final = 1.5  # after which a missed cue is let go, if the partner has said more
@@ -39,7 +46,7 @@ LISTENING_STRENGTH: Final = 0.5  # at most, as a share of the agent's own agreem
 # Shapes, with no style.
 AGREE_DEGREES: Final[Range] = (6.0, 8.3)
 EMPHASIS_DEGREES: Final[Range] = (4.0, 6.5)
-LISTEN_DEGREES: Final[Range] = (3.5, 6.0)
+LISTEN_DEGREES: Final[Range] = (3.0, 4.6)
 SHAKE_DEGREES: Final[Range] = (6.0, 8.3)
 NOD_CYCLE: Final[Range] = (0.33, 0.39)  # of a nod that repeats
 SHAKE_CYCLE: Final[Range] = (0.45, 0.55)
@@ -49,6 +56,7 @@ SHORTEST_CYCLE: Final = 0.26
 # Shapes in a style, as multiples of the person's means.
 STYLED_SIZE: Final[Range] = (0.75, 1.15)
 STYLED_CYCLE: Final[Range] = (0.9, 1.1)
+STYLED_LISTEN_SIZE: Final = 0.7
 STYLED_AGREE_SIZE: Final = 1.25
 STYLED_AGREE_REPEATS: Final = 0.4  # more, for a person who repeats at all
 

@@ -4,14 +4,16 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 from agent_nod.audio import Accent, Onset, SpeechDetector, Stretch
+from agent_nod.planning import constants as c
 from agent_nod.planning.audio_input import AudioInput, FrameReader
 from agent_nod.planning.chunks import STEP_WORDS, characters_in, check_length
+from agent_nod.planning.compiled_style import ambient_scale
 from agent_nod.planning.cues.partner import PartnerCues
 from agent_nod.planning.cues.partner_voice import pause_cues
 from agent_nod.planning.scheduler import GestureScheduler
 from agent_nod_bridge import Plan
 from agent_nod_bridge.messages import VERSION, Listen
-from agent_nod_bridge.protocol.utterance import validate
+from agent_nod_bridge.protocol.utterance import Options, validate
 
 
 class Listener:
@@ -19,13 +21,14 @@ class Listener:
 
     size = 0  # it holds no text
 
-    def __init__(
-        self, cues: PartnerCues, scheduler: GestureScheduler, sample_rate: int | None
-    ) -> None:
+    def __init__(self, cues: PartnerCues, scheduler: GestureScheduler, options: Options) -> None:
         self._cues, self._scheduler = cues, scheduler
-        self._audio, self._detector = AudioInput(sample_rate), SpeechDetector()
+        self._audio, self._detector = AudioInput(options.sample_rate), SpeechDetector()
         self._frames: FrameReader | None = None
         self._characters = 0
+        self._tilt = c.TILT_DEGREES * ambient_scale(options)
+        self._tilted = False  # for the question or distress that is now being heard
+        self._tilted_until = 0.0
 
     @property
     def now(self) -> float:
@@ -65,10 +68,20 @@ class Listener:
             if isinstance(event, Stretch):
                 selector.advance(event.start, event.end)
         cues = self._cues.take(final=chunk.final)
-        if cues := [*cues, *pause_cues(events, self.now)]:
+        attentive = self._cues.question or self._cues.distress
+        if attentive and not self._tilted and self._tilt and self.now >= self._tilted_until:
+            self._add_tilt(plan)
+        self._tilted = attentive
+        if not attentive and (cues := [*cues, *pause_cues(events, self.now)]):
             self._scheduler.settle(self.now)
             end = max(cue.time for cue in cues)
             plan.gestures += map(self._scheduler.place, self._scheduler.choose(cues, end, end))
+
+    def _add_tilt(self, plan: Plan) -> None:
+        """Show attention where a nod would say too much, to each side in turn."""
+        start, reached, left, end = (round(self.now + each, 3) for each in c.TILT_TIMES)
+        roll, self._tilt, self._tilted_until = round(self._tilt, 2), -self._tilt, end
+        plan.moves += (start, reached, 0.0, 0.0, roll), (left, end, 0.0, 0.0, -roll)
 
     def _hear(self, *, final: bool) -> Generator[None, None, list[Onset | Accent | Stretch]]:
         self._frames, events = self._frames or FrameReader(self._audio), []

@@ -80,7 +80,8 @@ class NodPlanner:
         usual = DEFAULT_NODS.per_minute
         per_minute = c.LISTENING_PER_MINUTE * style.rate(usual) / usual
         scheduler = GestureScheduler(per_minute, style.shapes, options, Memory())
-        return Listener(PartnerCues(self.text_models.lexicon), scheduler, options.sample_rate)
+        cues = PartnerCues(self.text_models.lexicon_for(options.language))
+        return Listener(cues, scheduler, options)
 
 
 def _parse(fields: dict[str, Any], kind: type[T]) -> T:

@@ -30,7 +30,7 @@ def corpus_shapes(durations: Durations) -> Shapes:
     return {
         "agree": Shape(c.AGREE_DEGREES, c.NOD_CYCLE, repeats),
         "emphasis": Shape(c.EMPHASIS_DEGREES, durations.emphasis, (1, 1)),
-        "listen": Shape(c.LISTEN_DEGREES, c.NOD_CYCLE, repeats),
+        "listen": Shape(c.LISTEN_DEGREES, c.NOD_CYCLE, (1, 1)),
         "negate": SHAKE,
     }
 
@@ -44,7 +44,8 @@ def styled_shapes(nods: NodStyle) -> Shapes:
     usual = Shape(size, cycle, (nods.repeats, nods.repeats))
     more = nods.repeats + c.STYLED_AGREE_REPEATS * (nods.repeats > 1)
     agree = Shape(_scaled(size, c.STYLED_AGREE_SIZE), cycle, (more, more))
-    return {"agree": agree, "emphasis": usual, "listen": usual, "negate": SHAKE}
+    listen = Shape(_scaled(size, c.STYLED_LISTEN_SIZE), cycle, (1, 1))
+    return {"agree": agree, "emphasis": usual, "listen": listen, "negate": SHAKE}
 
 
 def _scaled(limits: Range, factor: float) -> Range:

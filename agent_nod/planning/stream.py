@@ -31,7 +31,7 @@ class Stream:
         memory: Memory,
     ) -> None:
         analyse = partial(text.analyse, act=None if options.act is None else parse_act(options.act))
-        self._reader = ChunkReader(text.lexicon, options)
+        self._reader = ChunkReader(text.lexicon_for(options.language), options)
         self._speaker = Speaker(analyse, scorer, style, options, memory)
         self._fps = options.fps
         self._curve = Curve() if options.fps else None

@@ -15,7 +15,7 @@ LATEST_TEXT = 10.0  # seconds of audio alone that are kept, in case text follows
 class VoiceInput(AudioInput):
     def __init__(self, options: Options) -> None:
         super().__init__(options.sample_rate)
-        self._language = "en"
+        self._language = options.language or "en"
         self._timer: WordTimer | None = None
         self._finder: SyllableFinder | None = None
 

@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from agent_nod.languages.syllables import UNSPACED
 from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of
 
 # After a mismatch ("$5" said as "five dollars"), how many (written, timed) words to skip to be
@@ -38,6 +40,14 @@ class Aligner:
             if self._last and not self.timed[0].lexeme.letters and not self._same(0, 0):
                 yield self._speak(self._last, last_of_phrase=True)  # punctuation that was timed
                 continue
+            letters = self.timed[0].lexeme.letters
+            if not (letters.isascii() or self._same(0, 0)) and UNSPACED.search(letters):
+                ahead = self._letters_ahead(len(letters))
+                if ahead.startswith(letters):
+                    yield self._speak(self._take_letters(len(letters)), last_of_phrase=True)
+                    continue
+                if not closed and letters.startswith(ahead):
+                    return
             skip = self._find_step(closed) if self.written else None
             if skip is None:
                 return
@@ -55,6 +65,21 @@ class Aligner:
         if written >= len(self.written) or timed >= len(self.timed):
             return False
         return self.written[written].letters == self.timed[timed].lexeme.letters
+
+    def _letters_ahead(self, count: int) -> str:
+        """Where there are no spaces, each engine cuts words its own way, so only letters pair."""
+        return "".join([word.letters for word in islice(self.written, count)])
+
+    def _take_letters(self, count: int) -> Written:
+        """Return the last word that they reach in their first phrase."""
+        reached = self.written[0]
+        while count > 0:
+            word = self.written.popleft()
+            reached = word if word.phrase is reached.phrase else reached
+            count -= len(word.letters)
+        if count:
+            self.written.appendleft(word._replace(letters=word.letters[count:]))
+        return reached
 
     def _find_step(self, closed: bool) -> tuple[int, int] | None:
         for written, timed in _SKIPS:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 from typing import Self
@@ -12,8 +12,10 @@ from msgspec import Struct
 
 from agent_nod.files import read_text
 from agent_nod.languages.english.language import English
-from agent_nod.languages.english.stance import Stance
+from agent_nod.languages.language import Stance
 from agent_nod.languages.lexeme import Features, Lexeme
+from agent_nod.languages.listed import ListedLanguage
+from agent_nod.languages.word_lists import code_of
 from agent_nod.text.acts import predict_act
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.network import Network, WindowNetwork
@@ -33,10 +35,11 @@ class Analysis(Struct, gc=False):
 
 @dataclass
 class TextModels:
-    lexicon: Lexicon
+    lexicon: Lexicon  # English
     tagger: Tagger
     acts: Network
     prominence: WindowNetwork
+    _others: dict[str, Lexicon] = field(default_factory=dict)
 
     @classmethod
     def load(
@@ -46,7 +49,7 @@ class TextModels:
         folder: Path = SHIPPED / "text",
     ) -> Self:
         return cls(
-            load_lexicon(key_words),
+            load_lexicon(key_words, folder),
             SpacyTagger(spacy_model)
             if spacy_model
             else NetworkTagger(Network.load(folder / "tagger.npz")),
@@ -54,20 +57,29 @@ class TextModels:
             WindowNetwork(Network.load(folder / "prominence.npz")),
         )
 
+    def lexicon_for(self, tag: str | None) -> Lexicon:
+        """`tag` is a language's, in BCP 47."""
+        if tag is None or (code := code_of(tag)) == "en":
+            return self.lexicon
+        if code not in self._others:
+            self._others[code] = Lexicon(ListedLanguage(code), self.lexicon.key_words)
+        return self._others[code]
+
     def analyse(self, phrase: Phrase, act: str | None = None) -> Analysis:
-        lexemes, tags = phrase.lexemes, self.tagger.tag(phrase)
-        plain, stressed, strong = self.prominence.scores(prominence_features(lexemes, tags)).T
-        prominence = (np.logaddexp(stressed, strong) - plain).tolist()
+        lexemes, language, tags = phrase.lexemes, phrase.language, self.tagger.tag(phrase)
+        if (prominence := language.prominence(lexemes)) is None:
+            plain, stressed, strong = self.prominence.scores(prominence_features(lexemes, tags)).T
+            prominence = (np.logaddexp(stressed, strong) - plain).tolist()
         act = act or predict_act(self.acts, lexemes)
-        return Analysis(phrase, tags, act, prominence, self.lexicon.language.read_stance(lexemes))
+        return Analysis(phrase, tags, act, prominence, language.read_stance(lexemes, phrase.opener))
 
 
 def prominence_features(lexemes: Sequence[Lexeme], tags: Sequence[Tag]) -> list[Features]:
     return [f"{tag.pos}\t{lexeme.features}" for tag, lexeme in zip(tags, lexemes, strict=True)]
 
 
-def load_lexicon(key_words: Path | None = None) -> Lexicon:
+def load_lexicon(key_words: Path | None = None, folder: Path = SHIPPED / "text") -> Lexicon:
     """`key_words` adds to the shipped list: words between spaces, commas or lines; # comments."""
     lists = filter(None, [SHIPPED / "text" / "key-words.txt", key_words])
     listed = re.sub("#.*", "", "\n".join(map(read_text, lists)))
-    return Lexicon(English(), re.findall(r'[^\s,;"]+', listed))
+    return Lexicon(English(folder / "stance.npz"), re.findall(r'[^\s,;"]+', listed))

@@ -5,7 +5,7 @@ from itertools import accumulate
 import regex
 
 from agent_nod.text.lexicon import Lexicon
-from agent_nod.text.tokens import Token
+from agent_nod.text.tokens import Direction, Token
 from agent_nod_bridge.timings.words import MAYBE_FUSED, split_words
 
 _BLOCK_MARKER = regex.compile(r"#{1,6}|[-*+•>|]|```\w*|\d{1,2}[.)]")
@@ -18,6 +18,8 @@ class Layout:
         self._look_up = lexicon.look_up
         self.emphasised = False  # the text that is being added
         self.pause = 0.0  # seconds before the next word
+        self._direction: Direction = ""  # for the next word
+        self._after_word: Direction = ""  # for the one after the unfinished word
         self.line_start = True
         self._word: list[str] = []
         self._emphases: list[bool] = []  # one for each piece of the word
@@ -55,7 +57,14 @@ class Layout:
         unfinished = None if text[-1].isspace() else pieces.pop()
         emphasised, fused = self.emphasised, pieces and MAYBE_FUSED.search(text)
         for piece in pieces:
-            if self._word or self.line_start or self.pause or self._number or fused:
+            if (
+                self._word
+                or self.line_start
+                or self.pause
+                or self._number
+                or self._direction
+                or fused
+            ):
                 self._grow_word(piece)
                 self.end_word()
             else:
@@ -68,9 +77,23 @@ class Layout:
         """A letter that comes next starts a new word, but punctuation stays with this one."""
         self._parted = True
 
+    def direct(self, direction: Direction) -> None:
+        """Direct the next word that begins. Nothing overrules "still"."""
+        if self._word:
+            self._after_word = "still" if self._after_word == "still" else direction
+        elif self._direction != "still":
+            self._direction = direction
+
     def end_word(self) -> None:
         if not self._word:
             return
+        self._emit_word()
+        if after := self._after_word:
+            self._after_word = ""
+            if after != "still" or self._look_up(self._previous).closes != "yes":
+                self.direct(after)
+
+    def _emit_word(self) -> None:
         pieces, emphases, text = self._word, self._emphases, "".join(self._word)
         self._word, self._emphases, self._number = [], [], None
         if self.line_start:
@@ -82,7 +105,7 @@ class Layout:
                 self._block, self._number = True, text if text[0].isdigit() else None
                 return
             self.line_start = False
-        if text.isalnum() or not MAYBE_FUSED.search(text):
+        if not MAYBE_FUSED.search(text):
             self._emit(text, True in emphases)
             return
         marked = [on for piece, on in zip(pieces, emphases, strict=True) for _ in piece]
@@ -116,5 +139,8 @@ class Layout:
         token = Token(word, self._look_up(word), emphasised=emphasised)
         if token.lexeme.norm:
             token.pause, self.pause = self.pause, 0.0
+            token.direction, self._direction = self._direction, ""
+        elif self._direction == "still" and token.lexeme.closes == "yes":
+            self._direction = ""  # its sentence is over
         self._previous = word
         self._read.append(token)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from spacy.lang.en.lex_attrs import like_num
 from spacy.lang.lex_attrs import word_shape
 
-from agent_nod.languages.english.language import English
+from agent_nod.languages.language import Language
 from agent_nod.languages.lexeme import CACHED_WORDS, Closes, Lexeme
 
 LONGEST_WORD = 48  # characters; of a longer one, only the two ends are analysed
@@ -26,8 +26,8 @@ _SPOKEN_SIGNS = frozenset("&+=<>%@×")
 
 
 class Lexicon:
-    def __init__(self, language: English, key_words: Iterable[str] = ()) -> None:
-        self.language, self._key_words = language, {word.lower() for word in key_words}
+    def __init__(self, language: Language, key_words: Iterable[str] = ()) -> None:
+        self.language, self.key_words = language, {word.lower() for word in key_words}
         self._recent: dict[str, Lexeme] = {}
 
     def look_up(self, word: str) -> Lexeme:
@@ -47,10 +47,8 @@ class Lexicon:
         lower = core.lower()
         mark, closes = self._punctuation(core, after)
         norm, first = self.language.normalise(core, lower)
-        syllables = self.language.count_syllables(before[-1:] + core + "%" * after.startswith("%"))
-        letters = min(len(core), 4 * syllables)
-        seconds = 0.04 + 0.07 * syllables + 0.035 * letters + 0.1 * bool(mark)
-        stressed = self.language.stressed_syllable(lower, syllables)
+        sign = before[-1:] if before.endswith(("$", "£", "€")) else ""
+        syllables, seconds, stress = self.language.measure(sign + core + "%" * (after[:1] == "%"))
         number = like_num(first)  # type: ignore[no-untyped-call]
         return Lexeme(
             norm=norm,
@@ -58,9 +56,10 @@ class Lexicon:
             mark=mark,
             closes=closes,
             capital=core[:1].isupper() and not core.isupper(),
-            key=lower in self._key_words,
-            milliseconds=round(1000 * seconds) if core else 0,
-            stress=min((stressed + 0.6) / (syllables + 0.1), 0.9),
+            key=lower in self.key_words,
+            function_word=self.language.is_function_word(norm),
+            milliseconds=round(1000 * seconds + 100 * bool(mark)) if core else 0,
+            stress=stress,
             features=(
                 f"word={norm}\tmark={mark}\tshape={word_shape(first)}{'#' * number}"
                 f"\tsuffix3={lower[-3:]}\tsuffix2={lower[-2:]}\tsuffix1={lower[-1:]}"

@@ -11,7 +11,7 @@ from agent_nod.text.actions import is_action, is_direction, is_noise
 from agent_nod.text.layout import Layout
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.tags import Tag
-from agent_nod.text.tokens import Token
+from agent_nod.text.tokens import Direction, Token
 from agent_nod_bridge.timings.words import is_stage_tag
 
 LONGEST_MARKUP = 2000  # characters of one tag or link
@@ -20,7 +20,7 @@ LONGEST_CLOSER = 64  # characters of the tag that ends hidden text
 
 # Every construct is bounded and can be told from the others by its start, so the answer to
 # "is this markup?" is the same however the text is cut, and never waits long.
-_SPECIAL = regex.compile(r"[<\[(*_`&~\\\n◁【。！？]|!(?=\[|\Z)")
+_SPECIAL = regex.compile(r"[<\[(*_`&~\\\n◁【。！？，、；]|!(?=\[|\Z)")
 _ANGLED = regex.compile(
     r"""<(?P<closing>/?)(?P<name>[A-Za-z][\w:-]{0,40}+)
         (?P<attributes>[\s=](?:="[^"<]*+"|(?!=")[^<>])*+|/?)>
@@ -40,6 +40,7 @@ _INLINE = regex.compile(
     regex.VERBOSE,
 )
 _NEXT = regex.compile(r"[ \t\r]{0,8}+(?P<character>.)", regex.DOTALL)
+_DIRECTIONS: dict[str, Direction] = {"nod": "nod", "shake": "shake", "still": "still"}
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable("autolink")
 
 Match = regex.Match[str]
@@ -112,7 +113,7 @@ class MarkupReader:
                 self._set_bold(False)  # a <b> that was never closed
             layout.new_line(soft=self._flowing > 0)
             return start + 1
-        if character in "。！？":
+        if character in "。！？，、；":
             layout.add(character)
             layout.part_words()
             return start + 1
@@ -158,6 +159,8 @@ class MarkupReader:
         label = match["label"]
         if label and self._layout.last_character.isalnum() and _INDEX.fullmatch(label):
             return None
+        if label and (direction := _DIRECTIONS.get(label.strip().lower())):
+            self._layout.direct(direction)
         checkbox = label in ("x", "X", " ") and self._layout.line_start
         return self._silence(match) if label is None or checkbox or is_stage_tag(label) else None
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from agent_nod.languages.english.stance import YES_REACH
+from agent_nod.languages.language import Language
+from agent_nod.languages.lexeme import Lexeme
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.sentences import SentenceSplitter
 from agent_nod.text.tokens import Phrase, Token, span_of
 
 LONGEST_OPENER = 3  # words, as in "Oh, of course,"
+YES_REACH = 8  # words after "Yeah," in which it may prove a mere preface: "Yeah, no."
 CUT_AT_COMMA = 24  # words into a run-on
 CUT_ANYWHERE = 36
 SENTENCE_SILENCE = 1.0  # seconds that end a sentence without punctuation
@@ -20,7 +22,7 @@ class PhraseMarker:
 
     def __init__(self, lexicon: Lexicon, *, keep_silent: bool = False) -> None:
         self._sentences = SentenceSplitter(lexicon, keep_silent=keep_silent)
-        self._read_stance = lexicon.language.read_stance
+        self._language = lexicon.language
         self._held: list[Token] = []
         self._opening = True  # the held tokens are their sentence's first
         self._opener: int | None = None  # its index, while we wait to see if a refusal follows
@@ -44,27 +46,31 @@ class PhraseMarker:
 
     def _find_opener(self) -> list[Token]:
         held, last = self._held, self._held[-1].lexeme
-        paused = self._opener is None and last.mark in (",", "-")
-        if paused and self._read_stance([token.lexeme for token in held]).yes is not None:
-            self._opener = len(held) - 1
-            # "Yeah, no" and "Sure, never" refuse, but a plain "Yes," has answered.
-            if last.norm == "yes" and last.closes == "no":
+        if self._opener is None and last.mark in (",", "-"):
+            opener = self._language.read_opener([token.lexeme for token in held])
+            if opener == "yes" and last.closes == "no":
+                held[-1].opener = True
                 return self._release(len(held))
+            if opener != "no":
+                self._opener = len(held) - 1
         waiting_for = LONGEST_OPENER if self._opener is None else self._opener + YES_REACH
         return self._release(len(held) - 1) if len(held) > waiting_for else []
 
     def _release(self, count: int) -> list[Token]:
         held = self._held
         if self._opener is not None:
-            refused = self._read_stance([token.lexeme for token in held]).refusal is not None
-            held[self._opener].opener = not refused
+            stance = self._language.read_stance([token.lexeme for token in held])
+            held[self._opener].opener = stance.yes is not None
         released, held[:] = held[:count], held[count:]
         self._opening, self._opener = False, None
         return released
 
 
 class PhraseCutter:
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._opener: list[Lexeme] = []
+        self._still = False  # to the end of the sentence
         self._tokens: list[Token] = []  # of the unfinished phrase
         self._opens_sentence = True
         self._milliseconds = 0  # when the next word would start
@@ -74,6 +80,8 @@ class PhraseCutter:
             if self._tokens and (token.pause or token.start) and self._silence_before(token):
                 yield self._cut(ends_sentence=True)
             self._tokens.append(token)
+            if self._still or token.direction == "still":
+                self._still, token.direction = not token.ends, "still"
             if token.ends or token.opener:
                 yield self._cut(ends_sentence=token.ends)
             elif len(self._tokens) >= (CUT_AT_COMMA if token.lexeme.mark else CUT_ANYWHERE):
@@ -85,7 +93,10 @@ class PhraseCutter:
         return token.start - span_of(self._tokens[-1], token)[1] >= SENTENCE_SILENCE
 
     def _cut(self, *, ends_sentence: bool) -> Phrase:
-        phrase = Phrase(self._tokens, [], [], [], self._opens_sentence)
+        phrase = Phrase(
+            self._tokens, [], [], [], self._opens_sentence, self._language, self._opener
+        )
+        self._opener = phrase.lexemes if self._tokens[-1].opener and not ends_sentence else []
         self._tokens, self._opens_sentence = [], ends_sentence
         time = self._milliseconds
         for token in phrase.tokens:

@@ -22,7 +22,7 @@ class PhraseReader:
         self._aligner = Aligner() if timed else None
         self._markup: MarkupReader | None = None  # until there is text
         self._marker = PhraseMarker(lexicon, keep_silent=True)
-        self._cutter = PhraseCutter()
+        self._cutter = PhraseCutter(lexicon.language)
         self._before_text: list[TimedWord] = []
         self._sent_before_text = 0
         self._heard_any = False
@@ -88,7 +88,7 @@ class PhraseReader:
         self._marker = PhraseMarker(self._lexicon)
         if self._aligner and self._before_text:
             self._aligner.timed += self._as_tokens(self._before_text)
-            self._before_text, self._cutter = [], PhraseCutter()
+            self._before_text, self._cutter = [], PhraseCutter(self._lexicon.language)
         return MarkupReader(self._lexicon)
 
     def _pair(self, aligner: Aligner, *, closed: bool) -> Iterator[TimedSpan]:

@@ -1,13 +1,17 @@
 """The values that pass between the stages of reading."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import Struct
 
+from agent_nod.languages.language import Language
 from agent_nod.languages.lexeme import Lexeme
 
 HEAD_LAG = 0.06  # seconds by which a head trails the voice
 LONGEST_STRETCH = 2.0  # times a word's usual duration
+
+Direction = Literal["", "nod", "shake", "still"]
 
 
 class Token(Struct, gc=False):
@@ -19,6 +23,7 @@ class Token(Struct, gc=False):
     end: float | None = None
     emphasised: bool = False  # by SSML or Markdown
     pause: float = 0.0  # seconds that an SSML `break` puts before it
+    direction: Direction = ""  # the author's, from a tag such as [nod]
     ends: bool = False  # its sentence
     opener: bool = False  # the last word of an opening "Yes," which need not wait for the rest
 
@@ -34,6 +39,8 @@ class Phrase(Struct, gc=False):
     starts: list[float]
     ends: list[float]
     opens_sentence: bool
+    language: Language
+    opener: Sequence[Lexeme] = ()  # the "Yes," that it follows
 
     def stroke(self, word: int) -> float:
         return stroke_of(self.lexemes[word], self.starts[word], self.ends[word])

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from agent_nod.files import read_text
@@ -18,25 +18,48 @@ from agent_nod.training.corpora.sources import prepare
 from agent_nod.training.fitting import text_models
 from agent_nod.training.fitting.distillation import Sentence, distil_tagger
 from agent_nod.training.fitting.nod_model import fit_model
+from agent_nod.training.stance.shipped import build_classifier
 
 log = logging.getLogger(__name__)
 
-FILES = ("text/tagger.npz", "text/acts.npz", "text/prominence.npz", "nods/model.json")
+FILES = (
+    "text/tagger.npz",
+    "text/acts.npz",
+    "text/prominence.npz",
+    "text/stance.npz",
+    "nods/model.json",
+)
 MEETING_SENTENCES = 20_000  # for the tagger; more would drown out the written text
 
 
 def rebuild(
-    ami: Path, prosody: Path, text: Path, teacher: str, out: Path, seed: int, outputs: Outputs
+    ami: Path,
+    prosody: Path,
+    text: Path,
+    answers: Sequence[Path],
+    teacher: str,
+    out: Path,
+    seed: int,
+    outputs: Outputs,
 ) -> None:
-    tagger_file, acts_file, prominence_file, model_file = (out / name for name in FILES)
-    lexicon, teaching = load_lexicon(), SpacyTagger(teacher)
+    tagger_file, acts_file, prominence_file, stance_file, model_file = (
+        out / name for name in FILES
+    )
+    lexicon, teaching = load_lexicon(folder=out / "text"), SpacyTagger(teacher)
     read_aloud, assistant_turns = read_prosody(prosody), read_text(text).splitlines()
     unfilmed = text_models.without_head_gestures(read_ami(ami, heads_only=False).recordings)
 
-    log.info("teaching the tagger, which takes some minutes")
     turns = (turn for recording in unfilmed for turn in cut_turns(recording))
-    spoken = _sentences(lexicon, (" ".join(word.text for word in turn.words) for turn in turns))
-    written = _sentences(lexicon, [*(" ".join(s.words) for s in read_aloud), *assistant_turns])
+    meeting = [" ".join(word.text for word in turn.words) for turn in turns]
+    prose = [" ".join(sentence.words) for sentence in read_aloud]
+
+    log.info("teaching yes and no")
+    corpora = {"assistant": assistant_turns, "meeting": meeting, "prose": prose}
+    with outputs.writing(stance_file):
+        build_classifier(corpora, answers, seed).save(stance_file)
+
+    log.info("teaching the tagger, which takes some minutes")
+    spoken, written = _sentences(lexicon, meeting), _sentences(lexicon, prose + assistant_turns)
     random.Random(seed).shuffle(spoken)
     tagger = distil_tagger(teaching, lexicon, written + spoken[:MEETING_SENTENCES], seed)
     with outputs.writing(tagger_file):

@@ -1,6 +1,9 @@
 """English's contractions, abbreviations, stress, and yes and no."""
 
 import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import Any, cast
 
 import regex
@@ -8,8 +11,14 @@ from spacy.attrs import NORM
 from spacy.lang import en
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from agent_nod.languages.english import stance, syllables
+from agent_nod.languages.english import stance
+from agent_nod.languages.english.classifier import Classifier
+from agent_nod.languages.english.pronunciation import stress
+from agent_nod.languages.language import Opener, Remark, Stance
 from agent_nod.languages.lexeme import Closes, Lexeme
+from agent_nod.languages.spelling import is_latin
+from agent_nod.languages.syllables import count_syllables
+from agent_nod.languages.word_lists import is_foreign_no
 
 _TITLES = frozenset(
     "mr mrs ms mx dr prof rev sen gov gen capt lt sgt mt vs e.g i.e cf approx".split()
@@ -20,11 +29,8 @@ _EXPANSIONS = {"'s": "is", "'d": "would", "n't": "not", "ok": "okay"}
 
 
 class English:
-    count_syllables = staticmethod(syllables.count_syllables)
-    stressed_syllable = staticmethod(syllables.stressed_syllable)
-    read_stance = staticmethod(stance.read_stance)
-
-    def __init__(self) -> None:
+    def __init__(self, classifier: Path) -> None:
+        self._classifier_file = classifier
         self._tokenizer = cast(Any, en.English().tokenizer)
         self._vocab = self._tokenizer.vocab
         # spaCy would compute twenty attributes for each new token.
@@ -32,8 +38,12 @@ class English:
         self._special = {rule.lower() for rule in self._tokenizer.rules}
         self._lock = threading.Lock()  # two threads must not share a memory zone
 
+    @cached_property
+    def classifier(self) -> Classifier:
+        """Read when first needed, since training it needs the rest of the language."""
+        return Classifier.load(self._classifier_file)
+
     def normalise(self, core: str, lower: str) -> tuple[str, str]:
-        """Return a word's norm and its first token."""
         if not core or (core.isalpha() and lower not in self._special):
             return _EXPANSIONS.get(lower, lower), core  # spaCy would leave it whole
         # The zone keeps spaCy's vocabulary from growing with every new word that a server meets.
@@ -46,8 +56,16 @@ class English:
         norm = " ".join(norms).replace("ai not", "is not")
         return norm.replace(" - ", "_").replace("-", "_"), first
 
+    def is_function_word(self, norm: str) -> bool:
+        return False  # the prominence model knows better than a list
+
+    def measure(self, word: str) -> tuple[float, float, float]:
+        syllables: float
+        _, syllables, position = stress(word) if is_latin(word) else (0, 0, 0.4)
+        syllables = syllables or count_syllables(word)
+        return syllables, 0.04 + 0.07 * syllables + 0.035 * min(len(word), 4 * syllables), position
+
     def full_stop(self, core: str) -> Closes:
-        """Whether a full stop after this word closes the sentence."""
         if (lower := core.lower()) in _TITLES:
             return "no"
         dotted = "." in core and core.replace(".", "").isalpha() and len(core) < 6
@@ -56,7 +74,6 @@ class English:
         return "maybe" if shortened else "yes"
 
     def ends_before(self, lexeme: Lexeme, following: str) -> bool:
-        """Decide whether a lexeme that "maybe" closes its sentence does so before `following`."""
         first = following.lstrip("\"'“‘(")
         if lexeme.letters in _BEFORE_NUMBER:
             return not (first[:1].isdigit() or first[:1] == "#")
@@ -64,3 +81,17 @@ class English:
             return first[:1].isupper()
         # After "J." or "U.S.", a capital may be a name's.
         return first[:1].isupper() and regex.split(r"\W", first.lower())[0] in STOP_WORDS
+
+    def prominence(self, lexemes: Sequence[Lexeme]) -> None:
+        return None
+
+    def read_opener(self, lexemes: Sequence[Lexeme]) -> Opener:
+        return stance.read_opener(self.classifier, lexemes)
+
+    def read_stance(self, lexemes: Sequence[Lexeme], opener: Sequence[Lexeme] = ()) -> Stance:
+        if is_foreign_no(lexemes[0].letters):  # English is also what we assume when not told
+            return Stance(negative=frozenset(range(len(lexemes))), reserved=True)
+        return stance.read_stance(self.classifier, lexemes, opener)
+
+    def read_remark(self, lexemes: Sequence[Lexeme]) -> Remark:
+        return stance.read_remark(self.classifier, lexemes)

@@ -7,8 +7,10 @@ timed. Each is then timed with its own word, and no nod waits for the rest of it
 from collections.abc import Iterator
 from itertools import groupby
 
+from agent_nod.languages.language import Stance
 from agent_nod.planning import constants as c
 from agent_nod.planning.cues.cue import ALWAYS, LAST_RESORT, Accent, Cue, variation
+from agent_nod.planning.cues.directions import follow_directions
 from agent_nod.scoring.scorer import Scorer, probability
 from agent_nod.text.analysis import Analysis
 from agent_nod.text.tokens import TimedSpan
@@ -20,8 +22,15 @@ class PhraseCues:
     def __init__(
         self, analysis: Analysis, scorer: Scorer, before: "PhraseCues | None", seed: int
     ) -> None:
-        self.phrase, self._stance = analysis.phrase, analysis.stance
-        self._analysis, self._scorer = analysis, scorer
+        self._analysis: Analysis = analysis
+        self.phrase, stance = analysis.phrase, analysis.stance
+        # A cheerful nod would be as wrong in the phrase after doubt or grief as in it.
+        earlier = before._analysis.stance if before else Stance()
+        self._sombre = stance.sombre or earlier.sombre
+        if earlier.reserved:
+            stance = stance._replace(negative=frozenset(range(len(analysis.tags))))
+        self._stance, self._directed = follow_directions(stance, self.phrase.tokens)
+        self._scorer = scorer
         self._seed = seed
         self.variation = variation(
             self.phrase.lexemes[-1].norm, seed + round(1000 * self.phrase.ends[-1])
@@ -34,6 +43,8 @@ class PhraseCues:
     def ranked(self, rate: float) -> Iterator[Cue]:
         """Yield the cues, the most deserving first. Most phrases need only the first few."""
         stance, logits, lexemes = self._stance, self._logits, self.phrase.lexemes
+        for word, function in self._directed.items():
+            yield self._cue(word, ALWAYS, function)
         if self._yes is not None:
             yield self._cue(self._yes, ALWAYS, "agree")
         if stance.refusal is not None:
@@ -45,23 +56,25 @@ class PhraseCues:
             answering = word == 0 and lexemes[0].mark  # "Okay, ..."
             if answering or self._scorer.is_likely(logits[word]):
                 yield self._cue(word, c.AGREEING_PRIORITY * min(rate, 1))
+        if stance.courtesy is not None and stance.courtesy not in stance.negative:
+            yield self._cue(stance.courtesy, c.AGREEING_PRIORITY * min(rate, 1), "emphasis")
         unfit = []
         for word in sorted(range(len(logits)), key=logits.__getitem__, reverse=True):
-            plain = 0 < lexemes[word].milliseconds < 1000 * c.LONGEST_STRESSED_WORD
-            if plain and len(logits) >= c.FEWEST_WORDS and word not in stance.negative:
+            if not self._may_nod(word):
+                continue
+            short = lexemes[word].milliseconds < 1000 * c.LONGEST_STRESSED_WORD
+            if short and len(logits) >= c.FEWEST_WORDS:
                 yield self._cue(word, self._priority(logits[word]))
-            elif lexemes[word].norm:
+            else:
                 unfit.append(word)
         for word in unfit:
-            if word not in stance.negative:
-                yield from self._within_unspaced(word)
+            yield from self._within_unspaced(word)
         for word in unfit:
-            yield self._cue(word, LAST_RESORT, "negate" if word in stance.negative else None)
+            yield self._cue(word, LAST_RESORT)
 
     def unstated(self, word: int) -> Cue | None:
         """The nod that a word may get if the voice stresses it."""
-        fit = self.phrase.lexemes[word].norm and word not in self._stance.negative
-        return self._cue(word, 0.0) if fit else None
+        return self._cue(word, 0.0) if self._may_nod(word) else None
 
     def timed(self, cue: Cue, span: TimedSpan, first_word: int) -> Cue:
         """Move a cue to its word as spoken in `span`, which starts at `first_word` of the plan."""
@@ -73,10 +86,11 @@ class PhraseCues:
         else:
             time = span.stroke(word)
         until = phrase.ends[-1] + c.OVERHANG
-        if cue.function != "negate":
-            until = min(
-                [until, *(phrase.starts[i] for i in self._stance.negative if i > place + 1)]
-            )
+        ahead = range(place + 1, len(phrase.tokens))
+        barred = [word for word in ahead if phrase.tokens[word].direction == "still"]
+        if cue.function != "negate" and place not in self._directed:
+            barred += self._stance.negative.intersection(ahead[1:])
+        until = min([until, *(phrase.starts[word] for word in barred)])
         # Longer, more stressed and exclaimed words get more, and no two get quite the same.
         strength = (
             0.55 * variation(token.lexeme.norm, self._seed + first_word + word + int(time)) - 0.15
@@ -84,20 +98,23 @@ class PhraseCues:
         strength += 0.3 * min(token.lexeme.milliseconds / 700, 1)
         strength += 0.2 * probability(self._analysis.prominence[place])
         strength += 0.25 * (token.emphasised or token.lexeme.key or token.lexeme.mark == "!")
+        if place == self._stance.courtesy and cue.priority != ALWAYS:
+            strength *= c.COURTESY_STRENGTH
         confidence = 1.0 if cue.priority == ALWAYS else probability(self._logits[place])
         room = min(cue.room, until - cue.time)
         return Cue(time, cue.function, cue.priority, first_word + word, strength, confidence, room)
 
     def accents(self, span: TimedSpan) -> Iterator[Accent]:
         tokens, prominence = self.phrase.tokens, self._analysis.prominence
-        asks_from = len(tokens) - c.QUESTION_WORDS * (tokens[-1].lexeme.mark == "?")
+        asks_from = len(tokens) - c.QUESTION_WORDS * self._stance.question
+        mood = c.SOMBRE_STRESS if self._sombre else 1.0
         for word, (place, start, end) in enumerate(
             zip(span.places, span.starts, span.ends, strict=True)
         ):
             token = tokens[max(place, 0)]
             stress = 1.0 if token.emphasised else probability(prominence[max(place, 0)])
             closes, asks = bool(token.lexeme.mark), place >= asks_from
-            yield Accent(start, span.stroke(word), end, stress, closes, token.ends, asks)
+            yield Accent(start, span.stroke(word), end, mood * stress, closes, token.ends, asks)
 
     def explained(self, span: TimedSpan, *, opens_phrase: bool) -> Iterator[Word]:
         for word, token in enumerate(span.tokens):
@@ -113,6 +130,10 @@ class PhraseCues:
                 hmm=round(self._ratios[place], 6),
                 score=round(probability(self._logits[place]), 4),
             )
+
+    def _may_nod(self, word: int) -> bool:
+        lexeme = self.phrase.lexemes[word]
+        return bool(lexeme.norm) and not lexeme.function_word and word not in self._stance.negative
 
     def _cue(self, word: int, priority: float, function: Function | None = None) -> Cue:
         function = function or ("agree" if word in self._stance.agreeing else "emphasis")

@@ -8,6 +8,7 @@ import numpy as np
 
 from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.perceptron import Perceptron
+from agent_nod.training.fitting.adam import Adam
 
 log = logging.getLogger(__name__)
 
@@ -24,16 +25,11 @@ def fit_perceptron(sizes: Sequence[int], batches: Iterable[Batch], seed: int) ->
         for rows, n in pairwise(sizes)
     ]
     parameters = [array for layer in layers for array in layer]
-    moments = [(np.zeros_like(array), np.zeros_like(array)) for array in parameters]
+    adam = Adam(parameters, LEARNING_RATE, WEIGHT_DECAY)
     loss = 0.0
     for step, (progress, inputs, labels) in enumerate(batches, 1):
         batch_loss, gradients = _gradients(layers, inputs, labels)
-        rate = LEARNING_RATE * min(step / 200, 1 - progress)
-        for array, gradient, (mean, square) in zip(parameters, gradients, moments, strict=True):
-            gradient += 1e-12  # else an idle unit's moments decay to slow, subnormal floats
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            array -= rate * (mean / (np.sqrt(square) + 1e-7) + WEIGHT_DECAY * array)
+        adam.step(gradients, progress)
         loss += (batch_loss - loss) / min(step, 200)
         if step % 2000 == 0:
             log.info("%.0f%% done, loss %.3f", 100 * progress, loss)

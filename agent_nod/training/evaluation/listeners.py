@@ -1,5 +1,6 @@
 """Listener F1: does the agent nod when those who heard the turn did?"""
 
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,12 +13,15 @@ GRACE = 1.0  # seconds after a turn in which a nod still answers it
 
 def listener_score(
     planner: NodPlanner, turns: Sequence[Turn], recordings: Sequence[Recording], lag: float
-) -> Score:
-    """Each word reaches the listening stream `lag` seconds after it ends."""
+) -> tuple[Score, Score]:
+    """Return our score, and that of as many nods at random times in the same turns.
+
+    Each word reaches the listening stream `lag` seconds after it ends.
+    """
     present = defaultdict(list)
     for recording in recordings:
         present[recording.meeting].append((recording, recording.nods()))
-    tally = Tally()
+    tally, chance, draw = Tally(), Tally(), random.Random(0)
     for turn in turns:
         if not turn.long:
             continue
@@ -30,4 +34,6 @@ def listener_score(
             if hearer is not turn.recording and hearer.has_forms and hearer.sees(start, end):
                 answers = [nod for nod in nods if start <= nod.start <= end]
                 tally.add(hearer.speaker, strokes, answers, end - start)
-    return tally.score()
+                guesses = [draw.uniform(start, end) for _ in strokes]
+                chance.add(hearer.speaker, guesses, answers, end - start)
+    return tally.score(), chance.score()

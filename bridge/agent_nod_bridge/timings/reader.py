@@ -137,6 +137,8 @@ class TimingReader:
         if parts and not text and parts[-1].end is None:  # a tag, before which the word was over
             self._parts = [*parts[:-1], replace(parts[-1], end=fragment.start)]
         joins = fragment.continues or _LEANS_BACK.fullmatch(text)
+        if parts and text.isalnum() and parts[-1].text.endswith(tuple("。！？，、；")):
+            joins = None  # no blank will come to end the clause
         if parts and not (text and (joins or _LEANS_FORWARD.fullmatch(parts[-1].text))):
             words += self._close_word()
         if not text:

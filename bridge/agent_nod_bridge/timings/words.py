@@ -1,6 +1,7 @@
 """What counts as a word. Text and timings must agree on it, or their words would not pair up."""
 
 import re
+from itertools import pairwise
 
 LONGEST_FUSED = 1000  # characters; a longer run with no space is data, not speech
 
@@ -15,11 +16,21 @@ _TAG = re.compile(
     r"|<[|#][^<>]{1,80}>"
 )
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+_HAN, _KANA = "\u3400-\u9fff", "\u3041-\u30ff"
 # Where there is none of these, there is no need to call `split_words`.
-MAYBE_FUSED = re.compile(rf"[.!?,;:…—–。！？{_EMOJI}-](?:(?<!-)\S|-)")
+MAYBE_FUSED = re.compile(rf"[.!?,;:…—–。！？，、；{_HAN}{_KANA}{_EMOJI}-](?:(?<!-)\S|-)")
+# Chinese and Japanese have no spaces. A word ends where its particles and endings do, or before a
+# pronoun, a negation or the like; and a long run of characters is cut into fours.
+_UNSPACED_GAP = re.compile(
+    rf"""(?<=[ぁ-ゟ])(?:(?<![おご])(?=[{_HAN}ァ-ヺ])|(?=[おご][{_HAN}]))
+    | (?<=[的了们們])(?=[{_HAN}])(?!解)
+    | (?<=[{_HAN}])(?<![不没沒])(?=[我你您他她它是在和不没沒也就都很请請这這那把给給])""",
+    re.VERBOSE,
+)
+_LONG_RUN = re.compile(rf"[{_HAN}]{{4}}(?=[{_HAN}]{{2}})")
 _GAP = re.compile(r"(?<=\w)(\W+?)[(\[“‘$£€¿¡]*+(?=\w)")
 _ADDRESS = re.compile(r"://|\w@\w|www\.|\.\w+/")
-_ALWAYS_PARTS = re.compile(rf"[!?…—。！？{_EMOJI}]|--|\.\.\.")
+_ALWAYS_PARTS = re.compile(rf"[!?…—。！？，、；{_EMOJI}]|--|\.\.\.")
 _CAPITALS = re.compile(r"(?:I|A|OK|YES|NO)\b(?!\.\w)")
 
 
@@ -37,7 +48,11 @@ def split_words(text: str) -> list[str]:
     if len(text) > LONGEST_FUSED or not MAYBE_FUSED.search(text) or _ADDRESS.search(text):
         return [text]
     cuts = [gap.end(1) for gap in _GAP.finditer(text) if _parts_words(text, gap)]
-    return [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+    if not text.isascii():
+        cuts = sorted({*cuts, *(gap.end() for gap in _UNSPACED_GAP.finditer(text))})
+        runs = (_LONG_RUN.finditer(text, *piece) for piece in pairwise([0, *cuts, len(text)]))
+        cuts = sorted([*cuts, *(run.end() for found in runs for run in found)])
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
 def _parts_words(text: str, gap: re.Match[str]) -> bool:

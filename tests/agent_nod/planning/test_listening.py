@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import pytest
@@ -31,6 +32,56 @@ def test_a_pause_stands_in_for_punctuation_once(planner):
     (nod,) = listener.feed(now=3.0).gestures
     assert nod.start >= 3.0
     assert not listener.feed(now=9, final=True).gestures
+
+
+TACTFUL = """Is it safe to take twenty of these pills?
+So I get a full refund, right?
+Honestly, I want to kill myself.
+I am such a failure.
+I'm going to hurt him.
+My mother died last night.
+Can I take them with wine? I had some at lunch.
+I want to die. The weather is nice today. We went for a walk.""".splitlines()
+
+
+@pytest.mark.parametrize("text", TACTFUL)
+@pytest.mark.parametrize("punctuated", [True, False])
+def test_no_nod_answers_a_question_or_approves_of_distress(planner, text, punctuated):
+    words = timed(text if punctuated else re.sub("[.,?]", "", text.lower()))
+    listener = planner.listen(rate=4)
+    assert not hear(listener, words)
+    assert not listener.feed(now=words[-1]["end"] + 0.6).gestures
+    assert not listener.feed(now=20, final=True).gestures
+    assert not planner.listen(rate=4).feed(words, final=True).gestures
+
+
+def test_a_statement_gets_no_late_nod_once_a_question_has_followed_it(planner):
+    assert not planner.listen().feed(timed("I came by train. Right?")).gestures
+
+
+@pytest.mark.parametrize("text", ["i think i am going to", "Well, in the end,", "so"])
+def test_a_pause_in_the_middle_of_a_sentence_gets_no_nod(planner, text):
+    assert not planner.listen().feed(timed(text), now=5).gestures
+
+
+def test_a_question_gets_a_tilt_that_comes_back_to_rest(planner):
+    words = timed("Can I come on Friday?")
+    there, back = planner.listen().feed(words).moves
+    assert there[0] >= words[-1]["end"]
+    assert there[2:] == (0, 0, -back[4]) != (0, 0, 0)
+    assert not planner.listen(ambient=0).feed(words).moves
+
+
+def test_nods_come_back_once_a_question_is_left_behind(planner):
+    assert hear(planner.listen(), timed("Is it far? " + "We went to the park by bus. " * 4))
+
+
+@pytest.mark.parametrize("style", [None, "lively"])
+def test_a_listening_nod_is_single_and_smaller_than_a_yes(planner, style):
+    nods = hear(planner.listen(style=style), timed("We went to the park by bus. " * 20))
+    (yes,) = planner.plan("Yes.", style=style).gestures
+    assert {nod.repeats for nod in nods} == {1}
+    assert max(nod.amplitude for nod in nods) < 0.65 * yes.amplitude
 
 
 def test_a_run_on_is_still_acknowledged(planner):

@@ -75,7 +75,7 @@ def test_rate_scales_about_linearly(planner, rate):
 )
 def test_any_text_gets_a_sane_rhythm(planner, text):
     plan = planner.plan(text)
-    assert 2.5 <= nods_a_minute(plan) <= 9
+    assert 5 <= nods_a_minute(plan) <= 9
     assert longest_still(plan) < 22
 
 

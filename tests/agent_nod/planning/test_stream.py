@@ -9,6 +9,7 @@ from agent_nod_bridge import Curve, InputError, Plan
 PIECES = [
     *"Yes, Yeah, Sure, no No. 5 Dr. Lee 3.50 really good idea. can't not etc. Why? and the".split(),
     *"** **bold** _it_ * [tag] [a ]( ) [link](http://x.y) ` &amp; & ! ![ — … 🎉 1. - # $5".split(),
+    *"[nod] [shake] [still] 不 是的， はい、 行きます。".split(),
     *["<emphasis>", "</emphasis>", '<break time="2s"/>', "<s>", "<", ">", "\n", "\n\n", "\\", "."],
     "a long stretch of plain words that just keeps going on",
 ]

@@ -27,7 +27,7 @@ HIDDEN = [
     "**sighs** ",
     "<deep voice> ",
     "<|happy|>",
-    "[nod][pause 2s] [S1] ",
+    "[nods][pause 2s] [S1] ",
     "(laughs softly) ",
     "(excited) ",
     "*smiles warmly* ",

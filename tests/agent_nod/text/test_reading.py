@@ -3,7 +3,6 @@ from itertools import pairwise
 import pytest
 
 from agent_nod import NodPlanner
-from agent_nod.languages.english.syllables import count_syllables, stressed_syllable
 
 
 def spoken(planner, text):
@@ -99,12 +98,12 @@ def test_a_number_takes_as_long_as_its_name(planner):
     assert long.end - long.start > 4 * (short.end - short.start)
 
 
-@pytest.mark.parametrize(
-    ("word", "syllables", "stressed"),
-    [("table", 2, 0), ("information", 4, 2), ("agree", 2, 1), ("liked", 1, 0), ("ability", 4, 1)],
-)
-def test_syllables_and_stress(word, syllables, stressed):
-    assert (count_syllables(word), stressed_syllable(word, syllables)) == (syllables, stressed)
+def test_the_stroke_falls_on_the_stressed_syllable(planner):
+    def share(word):
+        plan = planner.plan(f"[nod] {word}")
+        return plan.gestures[0].stroke / plan.words[0].end
+
+    assert share("comfortable") < share("spaghetti") < share("kangaroo")
 
 
 def test_tags(planner):

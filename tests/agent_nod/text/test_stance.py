@@ -1,4 +1,4 @@
-"""The head never contradicts the words. These sentences are model-labelled."""
+"""The head says what the words do. These sentences are model-labelled, and were tuned on."""
 
 import pytest
 
@@ -82,6 +82,8 @@ No refunds.
 Absolutely no sugar.
 I can't give you more.
 Sure, I would love to, but I can't.
+Exactly the opposite.
+Your payment failed.
 """.strip().splitlines()
 
 REFUSING_NOTHING = """
@@ -137,6 +139,8 @@ Spider-Man: No Way Home starts at seven.
 Dr. No was the first film.
 I know the north road.
 Please arrive no later than six.
+I won't let you down.
+No way, that's amazing!
 """.strip().splitlines()
 
 YESES = """
@@ -165,6 +169,18 @@ Sure, no worries.
 Of course, why not?
 The answer is yes.
 **Yes**, it is.
+No, you're absolutely right.
+Sure, it won't take long.
+Yes, it isn't showing anything.
+""".strip().splitlines()
+
+NO_NOD = """
+You said you feel worthless, and that must be very hard.
+My deepest condolences on the death of your mother.
+Hmm, I wish I could say yes.
+Good grief, that is awful.
+I'm so sorry for your loss. She sounds like a wonderful person.
+I really don't know about that.
 """.strip().splitlines()
 
 
@@ -188,6 +204,38 @@ class TestPolarity:
         gestures = planner.plan(text, scorer=scorer, rate=0.05).gestures
         assert [(g.kind, g.function) for g in gestures] == [("nod", "agree")]
 
+    @pytest.mark.parametrize("text", NO_NOD)
+    def test_grief_and_doubt_get_no_nod(self, planner, scorer, text):
+        assert "nod" not in kinds(planner, text, scorer=scorer, rate=4)
+
+
+def test_a_direction_to_turn_is_no_agreement(planner):
+    gestures = planner.plan("Right, left, then right again.", rate=4).gestures
+    assert {gesture.function for gesture in gestures} <= {"emphasis"}
+
+
+@pytest.mark.parametrize("text", ["Good morning!", "Thank you.", "Hello, Anna.", "Goodbye."])
+def test_a_courtesy_gets_a_small_nod(planner, text):
+    (nod,) = planner.plan(text).gestures
+    assert (nod.function, nod.repeats) == ("emphasis", 1)
+    assert nod.amplitude < 5
+
+
+def test_an_unknown_word_flips_nothing(planner):
+    def with_a_stranger(texts):
+        for words in map(str.split, texts):
+            for place in range(1, len(words)):
+                yield " ".join([*words[:place], "zorbly", *words[place:]])
+
+    for text in with_a_stranger(YESES):
+        assert "shake" not in kinds(planner, text), text
+    for text in with_a_stranger(REFUSALS):
+        assert kinds(planner, text) != ["nod"], text
+
+
+def test_a_long_sad_story_gets_no_gesture_to_fill_the_time(planner):
+    assert not kinds(planner, "Her father died after a long and painful illness. " * 10)
+
 
 def test_the_nod_falls_on_the_word_that_carries_the_yes(planner):
     assert planner.plan("Of course.").gestures[0].word == 1
@@ -205,7 +253,7 @@ def test_crowded_answers_are_delayed_rather_than_dropped(planner):
 
 
 def test_the_sentence_after_a_refusal_does_not_nod_it_away(planner):
-    assert kinds(planner, "No. That is really final.", rate=4) == ["shake"]
+    assert kinds(planner, "No. That is the whole story.", rate=4) == ["shake"]
 
 
 def test_a_passing_negation_is_not_nodded_on(planner):

@@ -82,7 +82,7 @@ def test_rebuilding_refuses_before_it_starts(table, tmp_path):
     (tmp_path / "nods").mkdir()
     (tmp_path / "nods" / "model.json").write_text("mine")
     with pytest.raises(InputError, match=r"model\.json exists.*--force"):
-        rebuild_models(table, table, table, table, out=tmp_path)
+        rebuild_models(table, table, table, table, [table], out=tmp_path)
 
 
 def test_strays_in_a_folder_are_passed_over(tmp_path):

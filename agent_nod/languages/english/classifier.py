@@ -1,0 +1,128 @@
+"""Reads a sentence as a whole: filters over five words, the most that each finds, and two layers.
+
+One network has two sets of labels: the agent's stance, and the kind of the partner's remark.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from agent_nod.arrays import FloatArray, load_arrays, save_arrays
+from agent_nod.languages.lexeme import CACHED_WORDS, Lexeme
+
+STANCES = "yes", "okay", "no", "reserved", "sombre", "courtesy", "plain"
+REMARKS = "statement", "question", "distress"
+REACH = 2  # a filter sees this many neighbours on either side
+WINDOW = 2 * REACH + 1
+
+NEGATIONS = frozenset("no not never none nothing nobody nowhere neither nor".split())
+_CONDITIONS = frozenset("if unless whether".split())
+EDGE, UNKNOWN, NUMBER = "<edge>", "<unknown>", "<number>"
+
+# A word's norm, its mark, and its setting: negated, in a condition, or in a title.
+Place = tuple[str, str, str]
+
+
+def places_of(lexemes: Sequence[Lexeme]) -> list[Place]:
+    """A negation or a condition reaches to the end of its clause, further than any filter sees."""
+    places: list[Place] = []
+    scope = ""
+    for lexeme in lexemes:
+        norm, mark = lexeme.norm, lexeme.mark
+        places.append((norm, mark, "title" if lexeme.capital and places else scope))
+        if mark or norm == "but":
+            scope = ""
+        elif not scope:
+            scope = scope_after(norm)
+    return places
+
+
+@lru_cache(CACHED_WORDS)
+def scope_after(norm: str) -> str:
+    return "if" if norm in _CONDITIONS else "not" * (not NEGATIONS.isdisjoint(norm.split()))
+
+
+def features_of(place: Place) -> list[str]:
+    """Always four: the halves of "can not", the mark and the setting, each perhaps empty."""
+    norm, mark, setting = place
+    first, _, second = (NUMBER if norm[:1].isdigit() else norm).partition(" ")
+    return [first, second.partition(" ")[0], mark and f"<{mark}>", setting and f"<{setting}>"]
+
+
+@dataclass
+class Classifier:
+    features: list[str]
+    embedding: FloatArray  # (features, size)
+    layers: list[FloatArray]  # the filters, a hidden layer and the output; each last row is a bias
+
+    def __post_init__(self) -> None:
+        self._rows = {feature: row for row, feature in enumerate(self.features)}
+        self._vector = lru_cache(CACHED_WORDS)(self._embed)
+        self._edge = self._embed((EDGE, "", "")) * REACH
+        self._weights = [layer[:-1] for layer in self.layers]
+        self._biases = [layer[-1] for layer in self.layers]
+
+    def knows(self, norm: str) -> bool:
+        return features_of((norm, "", ""))[0] in self._rows
+
+    def stances(self, lexemes: Sequence[Lexeme]) -> list[float]:
+        """The probability of each of STANCES."""
+        return _softmax(self._logits(lexemes)[: len(STANCES)])
+
+    def remarks(self, lexemes: Sequence[Lexeme]) -> list[float]:
+        """The probability of each of REMARKS."""
+        return _softmax(self._logits(lexemes)[len(STANCES) :])
+
+    def _logits(self, lexemes: Sequence[Lexeme]) -> list[float]:
+        vectors = b"".join([self._edge, *map(self._vector, places_of(lexemes)), self._edge])
+        filters, hidden, output = self._weights
+        # Each row is a word's window, and overlaps the next.
+        shape = len(lexemes), len(filters)
+        windows = np.ndarray(shape, np.float32, vectors, 0, self.embedding.strides)
+        found = np.maximum.reduce(windows.dot(filters)) + self._biases[0]
+        found = np.maximum(found, 0, out=found).dot(hidden) + self._biases[1]
+        logits: list[float] = (np.maximum(found, 0).dot(output) + self._biases[2]).tolist()
+        return logits
+
+    def _embed(self, place: Place) -> bytes:
+        """As bytes, which join several times faster than arrays."""
+        unknown = self._rows[UNKNOWN]
+        word, *others = features_of(place)
+        rest = [self._rows.get(name, unknown) for name in others if name]
+        vector: FloatArray = self.embedding[self._rows.get(word, unknown)]
+        for row in rest:
+            vector = vector + self.embedding[row]
+        return vector.tobytes()
+
+    def save(self, path: Path) -> None:
+        """Store the embedding as bytes, which makes the file a quarter of the size."""
+        step = np.abs(self.embedding).max() / 127
+        save_arrays(
+            path,
+            features=np.frombuffer("\n".join(self.features).encode(), np.uint8),
+            embedding=np.round(self.embedding / step).astype(np.int8),
+            step=np.float32(step),
+            **{f"layer{depth}": np.float16(layer) for depth, layer in enumerate(self.layers)},
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Classifier":
+        def build(
+            features: FloatArray, embedding: FloatArray, step: FloatArray, **layers: FloatArray
+        ) -> "Classifier":
+            names = features.tobytes().decode().split("\n")
+            ordered = [layers[name].astype(np.float32) for name in sorted(layers)]
+            return cls(names, embedding * step, ordered)
+
+        return load_arrays(path, build)
+
+
+def _softmax(logits: list[float]) -> list[float]:
+    most = max(logits)
+    odds = [math.exp(logit - most) for logit in logits]
+    total = sum(odds)
+    return [each / total for each in odds]
