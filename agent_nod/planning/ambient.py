@@ -4,12 +4,13 @@ It follows the words one at a time, and never moves before the time that it is g
 """
 
 import math
+from operator import mul
 from random import Random
 
 from agent_nod.planning import constants as c
 from agent_nod.planning.cues.cue import Accent
 from agent_nod.planning.style import SpeakingStyle
-from agent_nod_bridge.protocol.plan import Move
+from agent_nod_bridge.protocol.plan import Move, Size
 
 UNITS = 1000  # to the degree. Whole units add up exactly, so the head ends at rest.
 EVEN = 2 * math.sqrt(3)  # the width of an even spread whose standard deviation is 1
@@ -23,9 +24,10 @@ class AmbientMotion:
         self._draw = Random(seed).random
         self._sizes = [UNITS * min(scale * size, c.LARGEST_POSTURE) for size in style.posture]
         self._beats = [UNITS * min(scale * size, c.LARGEST_BEAT) for size in style.beat]
+        self._wander = list(map(mul, self._beats, c.WANDER))
         self._hold = style.hold
         self._pitch = self._yaw = self._roll = 0  # once all the moves so far are over
-        self._posture = [0.0, 0.0, 0.0]  # what beats and drift come back to
+        self._posture: Size = 0.0, 0.0, 0.0  # what beats and drift come back to
         self._slant = self._beats  # the beats' direction, which each posture has its own
         self._shifted = self._beaten = -math.inf  # when they last happened
         self._spoken_until = self._moving_until = 0.0
@@ -33,7 +35,7 @@ class AmbientMotion:
 
     def add(self, accent: Accent, earliest: float, *, quiet: bool) -> None:
         """Move with a word. `quiet` says that a gesture is near, and must stand out."""
-        start, peak = accent.start, accent.peak
+        start, peak, end, stress = accent.start, accent.peak, accent.end, accent.stress
         if start - self._moving_until > c.SHORTEST_DRIFT:
             self._wait(max(self._moving_until - c.DRIFT_OVERLAP, earliest), start)
         held = (start - self._shifted) / self._hold
@@ -44,14 +46,16 @@ class AmbientMotion:
             if accent.asks:
                 if not self._asking:
                     self._ask(max(start, earliest))
-            elif self._shift_is_due or (held > c.LONGEST_HOLD and accent.stress > c.LEAST_STRESS):
+            elif self._shift_is_due or (held > c.LONGEST_HOLD and stress > c.LEAST_STRESS):
                 self._shift(max(start - c.SHIFT_LEAD, earliest))
             elif accent.ends and held > c.SHORTEST_HOLD and self._draw() < c.CADENCE_SHARE:
                 self._cadence(max(peak - c.SHIFT_LEAD, earliest))
-            if accent.stress > c.LEAST_STRESS:
-                self._beat_through(accent, earliest)
-        self._spoken_until, self._after_edge = accent.end, accent.closes
-        if self._moving_until < accent.end + c.DRIFT_OVERLAP * (1 + accent.closes):
+            if end - start > c.LONGEST_STRESSED_WORD:
+                self._beat_through(start, end, earliest)
+            elif stress > c.LEAST_STRESS and peak - self._beaten > c.CLOSEST_BEATS:
+                self._beat(peak, stress, earliest)
+        self._spoken_until, self._after_edge = end, accent.closes
+        if self._moving_until < end + c.DRIFT_OVERLAP * (1 + accent.closes):
             self._drift(max(self._moving_until - c.DRIFT_OVERLAP, start, earliest), c.DRIFT_SECONDS)
 
     def finish(self, earliest: float) -> None:
@@ -67,53 +71,47 @@ class AmbientMotion:
             EVEN * (draw() - 0.5) * size + c.POSTURE_CONTRAST * old
             for size, old in zip(self._sizes, self._posture, strict=True)
         ]
-        self._take(start, [pitch - c.OPENING_LIFT * self._sizes[0], yaw, roll])
-        sideways = 1 if draw() < 0.5 else -1
-        self._slant = [
-            self._beats[0],
-            sideways * self._beats[1],
-            2 * (draw() - 0.5) * self._beats[2],
-        ]
+        self._take(start, (pitch - c.OPENING_LIFT * self._sizes[0], yaw, roll))
+        up, across, over = self._beats
+        across = math.copysign(across, draw() - 0.5)
+        self._slant = [(0.55 + 0.7 * draw()) * up, across, 2 * (draw() - 0.5) * over]
 
     def _cadence(self, start: float) -> None:
         """The chin comes down on a statement's last word, and stays there through the pause."""
         pitch, yaw, roll = self._posture
         drop = (c.CADENCE_DROP + self._draw()) * self._sizes[0]
-        self._take(start, [0.4 * pitch + drop, 0.6 * yaw, 0.8 * roll])
+        self._take(start, (0.4 * pitch + drop, 0.6 * yaw, 0.8 * roll))
         self._shifted = -math.inf  # so that the next sentence lifts it
 
     def _ask(self, start: float) -> None:
         (pitch, _, roll), draw = self._sizes, self._draw
         side = math.copysign(1, self._posture[2] or draw() - 0.5)
         lift, tilt = c.QUESTION_LIFT + 0.5 * draw(), c.QUESTION_TILT + 0.6 * draw()
-        self._take(start, [-lift * pitch, 0.3 * self._posture[1], side * tilt * roll])
+        self._take(start, (-lift * pitch, 0.3 * self._posture[1], side * tilt * roll))
         self._asking = True
 
-    def _take(self, start: float, posture: list[float]) -> None:
+    def _take(self, start: float, posture: Size) -> None:
         pitch, yaw, roll = self._posture = posture
         quickest, slowest = c.SHIFT_SECONDS
         seconds = quickest + (slowest - quickest) * self._draw()
         self._move(start, seconds, pitch - self._pitch, yaw - self._yaw, roll - self._roll)
         self._shifted, self._shift_is_due = start, False
 
-    def _beat_through(self, accent: Accent, earliest: float) -> None:
-        """A word has one beat, unless it is as long as an address or a sentence with no spaces."""
-        peak, step = accent.peak, max(c.BEAT_SPACING, (accent.end - accent.start) / c.MOST_BEATS)
-        if accent.end - accent.start > c.LONGEST_STRESSED_WORD:
-            peak = accent.start + step / 2
-        while True:
-            if peak - self._beaten > c.CLOSEST_BEATS:
-                self._beat(peak, accent.stress, earliest)
+    def _beat_through(self, start: float, end: float, earliest: float) -> None:
+        """Keep beating through an address or a long number, which has no one stress."""
+        step = max(c.BEAT_SPACING, (end - start) / c.MOST_BEATS)
+        peak = start + step / 2
+        while peak < end:
+            self._beat(peak, c.USUAL_STRESS, earliest)
             peak += step * (0.7 + 0.8 * self._draw())
-            if peak > accent.end - step / 2:
-                return
 
     def _beat(self, peak: float, stress: float, earliest: float) -> None:
-        """Quickly down to the stressed vowel, and slowly most of the way back."""
+        """Quickly down to the stressed vowel, and slowly most of the way back. Most are small."""
         draw, (pitch, yaw, roll) = self._draw, self._slant
         quickest, slowest = c.BEAT_SECONDS
-        seconds = quickest + (slowest - quickest) * draw()
-        start, size = max(peak - seconds, earliest), (0.3 + 0.7 * stress) * (0.5 + draw())
+        seconds, luck = quickest + (slowest - quickest) * draw(), draw()
+        start = peak - seconds if peak - seconds > earliest else earliest
+        size = (0.3 + 0.7 * stress) * (0.4 + 1.5 * luck * luck)
         self._move(start, seconds, size * pitch, size * yaw * 2 * draw(), size * roll)
         self._drift(start + seconds - 0.03, c.RECOVERY * seconds * (0.7 + 0.6 * draw()))
         self._beaten = peak
@@ -127,11 +125,11 @@ class AmbientMotion:
 
     def _drift(self, start: float, seconds: float) -> None:
         """Go to somewhere near the posture, which itself relaxes."""
-        draw, (up, across, over) = self._draw, self._beats
-        pitch, yaw, roll = self._posture = [c.RELAXED * angle for angle in self._posture]
-        pitch += c.WANDER[0] * up * (draw() - 0.5) - self._pitch
-        yaw += c.WANDER[1] * across * (draw() - 0.5) - self._yaw
-        roll += c.WANDER[2] * over * (draw() - 0.5) - self._roll
+        draw, (up, across, over), (pitch, yaw, roll) = self._draw, self._wander, self._posture
+        self._posture = c.RELAXED * pitch, c.RELAXED * yaw, c.RELAXED * roll
+        pitch += up * (draw() - 0.5) - self._pitch
+        yaw += across * (draw() - 0.5) - self._yaw
+        roll += over * (draw() - 0.5) - self._roll
         self._move(start, seconds, pitch, yaw, roll)
 
     def _move(self, start: float, seconds: float, pitch: float, yaw: float, roll: float) -> None:
