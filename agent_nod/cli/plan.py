@@ -1,31 +1,34 @@
 """`agent-nod plan`."""
 
-from enum import StrEnum
+import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from agent_nod.cli.formats import CLIPS, Format, choose_format
 from agent_nod.cli.lines import audio_fields, parse_line, read_lines
 from agent_nod.cli.options import Force, KeyWords, Model, Scorer, SpacyModel, Styles, make_planner
-from agent_nod.files import read_text
+from agent_nod.files import read_text, replacing
 from agent_nod.outputs import Outputs
-from agent_nod_bridge import InputError, read_timings
+from agent_nod_bridge import InputError, Plan, read_timings
 
-CURVE_FPS = 60.0
+if TYPE_CHECKING:
+    from agent_nod import NodPlanner
 
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CURVE = "curve"
-    BML = "bml"
-    SMARTBODY = "smartbody"
+FPS = 60.0  # of a curve or a clip
 
 
 def plan(
     text: Annotated[str | None, Argument(help="Plain text, Markdown or SSML.")] = None,
-    format: Annotated[Format, Option(case_sensitive=False)] = Format.TABLE,
+    format: Annotated[
+        Format | None, Option(case_sensitive=False, help="By default a table, or as --out ends.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a .glb, .vrma or .bvh clip, or any --format, here."),
+    ] = None,
     input: Annotated[
         Path | None, Option(metavar="FILE", help="JSON lines of utterances; - is standard input.")
     ] = None,
@@ -47,7 +50,9 @@ def plan(
     seed: Annotated[int, Option(help="Another seed gives another take.")] = 0,
     language: Annotated[str | None, Option(metavar="TAG", help="Such as de or pt-BR.")] = None,
     act: Annotated[str | None, Option(help="The dialog act; predicted if absent.")] = None,
-    fps: Annotated[float | None, Option(help="Frames a second, of curve (60) or json.")] = None,
+    fps: Annotated[
+        float | None, Option(help="Frames a second, of a curve or clip (60) or json.")
+    ] = None,
     explain: Annotated[bool, Option("--explain", help="Show each word's tags and scores.")] = False,
     model: Model = None,
     scorer: Scorer = None,
@@ -59,23 +64,33 @@ def plan(
     """Show the gestures for what an agent says."""
     if (input is None) == (text is None and timings is None and audio is None):
         raise InputError("give either TEXT (or --audio, or --timings) or --input")
-    if input and (plot or format not in (Format.JSON, Format.TABLE)):
+    kind = choose_format(format, out)
+    sampled = kind in (Format.CURVE, *CLIPS)
+    if input and (plot or kind not in (Format.JSON, Format.TABLE)):
         raise InputError("--input gives many plans: use --format json or table, and no --plot")
-    if fps and format not in (Format.JSON, Format.CURVE):
-        raise InputError("--fps is for --format json or curve")
+    if fps and not (sampled or kind == Format.JSON):
+        raise InputError("--fps is for --format json or curve, or a clip")
+    if explain and kind in CLIPS:
+        raise InputError("--explain is for --format table or json")
     if engine and not (timings or input):
         raise InputError("--engine is for --timings or --input")
+    sources = [path for path in (input, audio, timings) if path]
+    read = [*sources, key_words, *map(Path, styles or ())]
+    if out:
+        named = [input] if input else []
+        results = Outputs(sources, named=named, selection=repr(text), also_read=read, force=force)
+        results.claim(out)
     if plot:
         from agent_nod.cli.plot import save_plot
 
-        outputs = Outputs(
-            also_read=[audio, timings, key_words, *map(Path, styles or ())], force=force
-        )
-        outputs.claim(plot)
-    from agent_nod.cli.render import render
+        if out and os.path.realpath(out) == os.path.realpath(plot):
+            raise InputError("--out and --plot name the same file")
+        plots = Outputs(also_read=read, force=force)
+        plots.claim(plot)
+    from agent_nod.cli.render import render, render_file
 
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
-    fps = CURVE_FPS if fps is None and format is Format.CURVE else fps
+    fps = FPS if fps is None and sampled else fps
     options: dict[str, Any] = {"rate": rate, "gain": gain, "act": act, "fps": fps}
     options |= {"ambient": ambient, "seed": seed, "explain": explain, "language": language}
     if input is None:
@@ -86,18 +101,25 @@ def plan(
             if not options["words"]:
                 raise InputError(f"{timings} holds no timed word")
         if plot:
-            with outputs.writing(plot):
+            with plots.writing(plot):
                 save_plot(planner.plan(text, **options | {"explain": True}), plot)
-        print(render(planner.plan(text, **options), format))
+        plans = iter([planner.plan(text, **options)])
+    else:
+        plans = _plan_lines(planner, input, options | {"engine": engine}, table=kind == "table")
+    if out is None:
+        for each in plans:
+            print(render(each, kind), flush=True)
         return
+    with results.writing(out), replacing(out) as scratch, scratch.open("wb") as file:
+        file.writelines(render_file(each, kind) for each in plans)
+
+
+def _plan_lines(
+    planner: "NodPlanner", input: Path, options: dict[str, Any], *, table: bool
+) -> Iterator[Plan]:
     for number, line in enumerate(read_lines(input), 1):
         try:
             if line.strip():
-                fields = (
-                    options
-                    | {"engine": engine}
-                    | parse_line(line, input.parent, table=format == "table")
-                )
-                print(render(planner.plan(**fields), format), flush=True)
+                yield planner.plan(**options | parse_line(line, input.parent, table=table))
         except InputError as error:
             raise InputError(f"{input}, line {number}: {error}") from None

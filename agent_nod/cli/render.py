@@ -22,6 +22,14 @@ def render(plan: Plan, format: str) -> str:
     return _table(plan)
 
 
+def render_file(plan: Plan, format: str) -> bytes:
+    """Also takes a clip's suffix."""
+    from agent_nod_bridge.export import to_bvh, to_glb, to_vrma  # NumPy would slow `--help`
+
+    clip = {".glb": to_glb, ".vrma": to_vrma, ".bvh": to_bvh}.get(format)
+    return clip(plan) if clip else f"{render(plan, format)}\n".encode(errors="backslashreplace")
+
+
 def columns(rows: Sequence[Sequence[str]]) -> str:
     """Align rows of cells as plain text."""
     widths = [min(max(map(len, column)), 48) for column in zip(*rows, strict=True)]

@@ -10,6 +10,7 @@ from pythonosc.udp_client import SimpleUDPClient
 
 from agent_nod_bridge.animation.curve import Pose
 from agent_nod_bridge.animation.player import Player
+from agent_nod_bridge.animation.rotation import quaternions
 from agent_nod_bridge.clients.addresses import parse_address
 from agent_nod_bridge.clients.subscriber import Subscriber
 from agent_nod_bridge.protocol.errors import InputError
@@ -46,15 +47,9 @@ def run(events: Subscriber, to: str, offset: Vector, stop: Event, *, ambient: fl
 
 
 def unity_quaternion(pose: Pose) -> tuple[float, float, float, float]:
-    """Yaw, then pitch, then roll, as (x, y, z, w) in Unity's axes: x right, y up, z forward."""
-    halves = [math.radians(degrees) / 2 for degrees in (pose.pitch, -pose.yaw, pose.roll)]
-    (sx, sy, sz), (cx, cy, cz) = map(math.sin, halves), map(math.cos, halves)
-    return (
-        cy * sx * cz + sy * cx * sz,
-        sy * cx * cz - cy * sx * sz,
-        cy * cx * sz - sy * sx * cz,
-        cy * cx * cz + sy * sx * sz,
-    )
+    """Return (x, y, z, w) in Unity's axes, which mirror glTF's: x is to the right."""
+    x, y, z, w = quaternions(pose).tolist()
+    return x, -y, -z, w
 
 
 class _Sender:

@@ -67,6 +67,19 @@ def test_timings_and_a_plot(cli, tmp_path):
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_out_takes_text_by_its_suffix_and_loses_nothing(cli, planner, tmp_path):
+    lines, out = tmp_path / "lines.jsonl", tmp_path / "plans.JSON"
+    lines.write_text('"Café?"\n"No."\n', encoding="utf-8")
+    assert cli("plan", "--input", lines, "--out", out).stdout == ""
+    written = out.read_bytes()
+    assert written.splitlines() == [msgspec.json.encode(planner.plan(t)) for t in ("Café?", "No.")]
+    lines.write_text('"Yes."\n5\n')
+    assert "line 2" in cli("plan", "--input", lines, "--out", out).stderr
+    assert "other input" in cli("plan", "Yes.", "--out", out).stderr
+    assert "also an input" in cli("plan", "--input", lines, "--out", lines, "--force").stderr
+    assert out.read_bytes() == written
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -75,6 +88,9 @@ def test_timings_and_a_plot(cli, tmp_path):
         ["plan", "hi", "--rate", "fast"],
         ["plan", "hi", "--style", "nobody"],
         ["plan", "--input", "missing.jsonl"],
+        ["plan", "hi", "--out", "clip.fbx"],
+        ["plan", "hi", "--out", "clip.glb", "--format", "json"],
+        ["plan", "--input", "-", "--out", "clip.glb"],
         ["train", "missing", "--out", "model"],
         ["sing"],
     ],
