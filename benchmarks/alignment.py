@@ -19,8 +19,9 @@ from agent_nod.languages.english import pronunciation
 from agent_nod.languages.phones import decode
 from agent_nod.perceptron import Perceptron
 from agent_nod.training.audio.letters import is_held_out, read_cmudict
-from agent_nod.training.audio.teacher import Teacher, to_pcm
+from agent_nod.training.audio.teacher import Teacher, teachers_pcm
 from agent_nod.training.audio.voices import Speech, synthesise
+from agent_nod_bridge.protocol.audio import to_pcm
 
 TOLERANCE = 0.05
 TUNING_TURNS = 4_000  # the assistant turns that training or tuning may have seen
@@ -32,7 +33,7 @@ def mark_of(word):
 
 
 def chunks_of(speech, seconds):
-    pcm = (np.clip(speech.samples, -1, 1) * 32767).astype("<i2").tobytes()
+    pcm = to_pcm(speech.samples)
     size = 2 * round(seconds * speech.rate)
     return [pcm[at : at + size] for at in range(0, len(pcm), size)]
 
@@ -75,7 +76,7 @@ def compare(name, replies, teacher):
     for text, speech in replies:
         ours = timed("streamed", align, text, chunks_of(speech, 0.1), speech.rate)
         timed("whole", align, text, chunks_of(speech, 1e4), speech.rate)
-        theirs = timed("theirs", teacher.words, text, to_pcm(speech.samples, speech.rate))
+        theirs = timed("theirs", teacher.words, text, teachers_pcm(speech.samples, speech.rate))
         seconds = len(speech.samples) / speech.rate
         seen["seconds"].append(seconds)
         seen["their seconds"].append(seconds * teacher.knows(text))
@@ -114,7 +115,7 @@ def compare(name, replies, teacher):
 
 def accents_that_are_loud(speech):
     """Whether each accent's 40 ms are louder than the median of those within words."""
-    events = SpeechDetector().feed(AudioAnalyser(speech.rate).feed(speech.samples))
+    events = SpeechDetector().feed(AudioAnalyser(speech.rate).feed(to_pcm(speech.samples)))
     accents = [event for event in events if isinstance(event, Accent)]
 
     def level(moment):
@@ -144,7 +145,7 @@ def mishaps(replies):
             later = [span and tuple(np.add(span, len(sound) / rate)) for span in after]
             cases[name] = text, np.insert(samples, cut, sound), before + later
         for name, (written, heard, truth) in cases.items():
-            seen[name] += on_their_words(align(written, [heard], rate), truth)
+            seen[name] += on_their_words(align(written, [to_pcm(heard)], rate), truth)
     for name, right in seen.items():
         print(f"  with {name}: {np.mean(right):.1%} on their word")
 

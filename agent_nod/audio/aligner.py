@@ -6,7 +6,15 @@ from agent_nod.audio.frames import Frames
 from agent_nod.audio.search import Search
 from agent_nod.audio.spectrum import FRAME_RATE
 from agent_nod.audio.states import WordModel, word_model
-from agent_nod.audio.words import AlignedWord, FrameBuffer, Word, WordTimer, speech_among
+from agent_nod.audio.words import (
+    AUDIBLE,
+    LOUDNESS,
+    AlignedWord,
+    FrameBuffer,
+    Word,
+    WordTimer,
+    speech_among,
+)
 from agent_nod.languages.english.pronunciation import LONGEST_WORD, pronounce
 from agent_nod.languages.phones import MILLISECONDS, stressed_vowel
 from agent_nod.languages.spelling import is_latin, sound_out
@@ -26,7 +34,8 @@ LOST = 35  # frames of speech that match no word, for each doubling
 SURE, FAIRLY_SURE = 16.0, 7.0  # the leads that settle a word at once, and after `PATIENCE` frames
 PATIENCE = 12
 LONGEST_SEARCH, SEARCHED_AGAIN = 20 * FRAME_RATE, 5 * FRAME_RATE  # frames
-LOUD = 40.0  # decibels, some 40 under those of speech at a usual level
+MATCHED = 0.4  # the share of speech that words must match, or else it is not this text
+KEPT_UNMATCHED = 120 * FRAME_RATE  # frames of such speech, for the words to be spread over
 
 
 class WordAligner:
@@ -39,8 +48,9 @@ class WordAligner:
 
     def __init__(self, language: str = "en") -> None:
         self._english = language.lower().replace("_", "-").partition("-")[0] == "en"
-        self._buffer = FrameBuffer()  # from the frame at which the search begins
+        self._buffer = FrameBuffer()
         self._words = WordTimer(self._buffer)
+        self._origin = 0  # the frame at which the search begins
         self._now = 0  # frames decided on
         self._search: Search | None = None
         self._passed = 0  # words of the search that are settled
@@ -52,13 +62,11 @@ class WordAligner:
 
     @property
     def mismatched(self) -> bool:
-        """Whether there was over a second of sound, and little of it matched the text.
+        """Whether there was over half a second of sound, and little of it matched the text.
 
         Once both have ended, that means a wrong sample rate or encoding, or another text.
         """
-        if self._speech > FRAME_RATE:
-            return self._matched < 0.4 * self._speech
-        return self._loud > FRAME_RATE and not self._matched
+        return self._is_little(self._matched)
 
     def add_word(self, text: str, mark: str = "") -> list[AlignedWord]:
         """Add a word as written, and the punctuation after it: one of . ? ! , - or nothing."""
@@ -81,6 +89,11 @@ class WordAligner:
     def end_audio(self) -> list[AlignedWord]:
         self._audio_ended = True
         return self._run()
+
+    def _is_little(self, matched: int) -> bool:
+        if self._speech > FRAME_RATE // 2:
+            return matched < MATCHED * self._speech
+        return self._loud > FRAME_RATE // 2 and not matched
 
     def _run(self) -> list[AlignedWord]:
         settled: list[AlignedWord] = []
@@ -117,12 +130,15 @@ class WordAligner:
 
     def _begin_search(self, window: list[WordModel]) -> Search:
         self._search, self._passed = Search(window), 0
-        self._search.advance(self._buffer.rows(self._buffer.origin, self._now))
+        self._search.advance(self._buffer.rows(self._origin, self._now))
         return self._search
 
-    def _drop_search(self, origin: int) -> None:
-        self._buffer.drop_before(origin)
-        self._search, self._words.end = None, origin
+    def _drop_search(self, origin: int = 0) -> None:
+        """Have the next search begin after the settled words, and no earlier than `origin`."""
+        self._search, self._origin = None, max(origin, self._origin, self._words.end)
+        kept = KEPT_UNMATCHED if self.mismatched else 0
+        self._words.end = max(self._words.end, self._origin - kept)
+        self._buffer.drop_before(self._words.end)
 
     def _step(self, search: Search, then: int) -> list[AlignedWord]:
         words, rows, self._now = self._words, self._buffer.rows(self._now, then), then
@@ -131,7 +147,7 @@ class WordAligner:
         self._speech += speech
         self._unmatched += speech
         if not self._matched:
-            self._loud += int((rows[:, -3] > LOUD).sum())
+            self._loud += int((rows[:, LOUDNESS] > AUDIBLE).sum())
         settled = self._settle_sure_words(search)
         if words.opening and not words.announced and then >= OPENING_DEADLINE:
             settled = self._announce(search)
@@ -139,9 +155,9 @@ class WordAligner:
         usual = words.waiting[0].frames if words.waiting else 0
         width = min(int(max(self._unmatched - 1.5 * usual, 0) / LOST), WIDEST)
         if len(search) > LONGEST_SEARCH:
-            self._drop_search(max(words.end, then - SEARCHED_AGAIN))
+            self._drop_search(then - SEARCHED_AGAIN)
         elif width != self._width or left < (1 if self._whole else FEWEST_LEFT):
-            self._drop_search(words.end)
+            self._drop_search()
         self._width = width
         return settled
 
@@ -152,7 +168,7 @@ class WordAligner:
                 continue
             path = path or search.path(state, self._passed)
             end = bisect_left(path, search.gaps[words])
-            heard = end and path[end - 1] > search.gaps[words - 1]
+            heard = end and path[end - 1] >= search.first_state(words - 1)
             silent = words == self._passed + 1 and not self._words.waiting[0].phones
             needed = SURE if len(path) - end < PATIENCE else FAIRLY_SURE
             if silent or (heard and lead >= needed):
@@ -163,17 +179,21 @@ class WordAligner:
     def _announce(self, search: Search) -> list[AlignedWord]:
         """Give the first word as far as it has come, since a gesture on it cannot wait."""
         word, state = self._words.waiting[0], search.best_state()
-        end_of_vowel = 2 * stressed_vowel(word.phones) + 2
-        if not word.phones or state < end_of_vowel or search.lead(state, 1) < FAIRLY_SURE:
+        first = search.first_state(0)
+        end_of_vowel = first + 2 * stressed_vowel(word.phones) + 1
+        if not word.phones or state < end_of_vowel or search.lead(state, first) < FAIRLY_SURE:
             return []
-        edges = self._edges(search.path(state, 0), 1, word)
+        edges = self._edges(search.path(state, 0), first, word)
         return self._words.announce(edges) if edges[-1] > edges[0] else []
 
     def _finish(self) -> list[AlignedWord]:
-        self._drop_search(self._words.end)
+        self._drop_search()
         self._now, self._width = self._buffer.end, WIDEST
         search = self._begin_search(self._window())
-        settled = self._settle(search, search.path(search.final_state(), 0), len(search.gaps) - 1)
+        path, gaps = search.path(search.final_state(), 0), set(search.gap_states())
+        if self._is_little(self._matched + sum(state not in gaps for state in path)):
+            return self._words.spread(self._now)
+        settled = self._settle(search, path, len(search.gaps) - 1)
         return settled + self._words.share_out(len(self._words.waiting), self._now)
 
     def _settle(self, search: Search, path: list[int], count: int) -> list[AlignedWord]:
@@ -181,7 +201,7 @@ class WordAligner:
         settled: list[AlignedWord] = []
         words, missed = self._words, 0
         for place in range(self._passed, count):
-            edges = self._edges(path, search.gaps[place] + 1, words.waiting[missed])
+            edges = self._edges(path, search.first_state(place), words.waiting[missed])
             if edges[-1] == edges[0]:
                 missed += 1
                 continue
@@ -194,6 +214,6 @@ class WordAligner:
 
     def _edges(self, path: list[int], first: int, word: Word) -> list[int]:
         """The frames at which a word's phones start, from its `first` state, and its end."""
-        origin, earliest = self._buffer.origin, self._words.end
+        origin, earliest = self._origin, self._words.end
         states = range(first, first + 2 * len(word.phones) + 1, 2)
         return [max(origin + bisect_left(path, state), earliest) for state in states]

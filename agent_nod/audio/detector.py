@@ -13,12 +13,13 @@ from agent_nod.audio.frames import CLASSES, Frames
 from agent_nod.audio.spectrum import FRAME_RATE
 from agent_nod.languages.phones import VOWELS
 
-BEGIN, KEEP = 0.6, 0.5  # the chance of speech at which a stretch begins, and goes on
+SPEECH = 0.7  # the chance of speech at which a frame counts as such
 PAUSE = 13  # frames without speech that end a stretch
-ABOVE_NOISE = 4.0  # decibels by which speech must exceed the noise
+ABOVE_NOISE = 5.0  # decibels by which speech must exceed the noise
 NOISE_RISE = 8 / FRAME_RATE  # decibels a frame by which the noise is let grow
 DIP = 2.5  # decibels between a syllable's peak and the troughs on either side
-EVIDENCE = 5.0  # frames' worth of certain speech, without which a sound is not a stretch
+EVIDENCE = 3.5  # frames' worth of certain speech, without which a sound is not a stretch
+FADING = 0.9  # what each frame leaves of the evidence, so that long music does not add up
 RISE = 2.0  # semitones that make an ending sound like a question
 
 # The network's scores play down how common silence is, and this restores it.
@@ -80,10 +81,10 @@ class SpeechDetector:
             self._noise = min(self._noise + NOISE_RISE, row[0])
             audible = row[0] > self._noise + ABOVE_NOISE
             speech = audible * phone / (phone + other)
-            if speech > (KEEP if self.speaking else BEGIN):
+            if speech > SPEECH:
                 self._extend(row, speech)
             self._follow_syllable(row[0], audible * (row[1] > VOICED) * vowel / (phone + other))
-            if self._syllables and self._evidence > EVIDENCE:
+            if self.speaking or (self._syllables and self._evidence > EVIDENCE):
                 events += self._release()
             if self._start is not None and self._frame - self._last >= PAUSE:
                 events += self.finish()
@@ -106,7 +107,7 @@ class SpeechDetector:
             self._start = self._frame
             self._held.append(Onset(self._frame / FRAME_RATE))
         self._last = self._frame
-        self._evidence += speech**4
+        self._evidence = FADING * self._evidence + speech**16
         if row[1] > VOICED + 0.15:
             self._pitches.append(row[2])
 

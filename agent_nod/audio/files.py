@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from agent_nod.arrays import FloatArray
-from agent_nod.audio.pcm import HIGHEST_RATE, LOWEST_RATE
 from agent_nod_bridge import InputError
+from agent_nod_bridge.protocol.audio import HIGHEST_RATE, LOWEST_RATE
 
 # A file is read whole. A stream has no such limits.
 LARGEST = 2**30  # bytes

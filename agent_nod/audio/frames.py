@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent_nod.arrays import FloatArray
+from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.audio import spectrum
-from agent_nod.audio.pcm import Audio, PcmReader, check_rate
+from agent_nod.audio.pcm import PcmReader, check_rate
 from agent_nod.audio.spectrum import AHEAD, BEHIND, FRAME_RATE, LOUDNESS, SILENCE
 from agent_nod.languages.phones import CONSONANTS, VOWELS
 from agent_nod.perceptron import Perceptron
@@ -53,8 +53,8 @@ class AudioAnalyser:
         """How much audio has come."""
         return self._received / self.sample_rate
 
-    def feed(self, audio: Audio) -> Frames:
-        """Take 16-bit little-endian mono PCM cut anywhere, or an array of integers or floats.
+    def feed(self, audio: bytes | bytearray) -> Frames:
+        """Take 16-bit little-endian mono PCM cut anywhere.
 
         An `InputError` leaves the stream as it was.
         """
@@ -68,9 +68,9 @@ class AudioAnalyser:
 
     def finish(self) -> Frames:
         """Return the last frames."""
-        return self._analyse(np.zeros((AHEAD + 1) * self.sample_rate // FRAME_RATE))
+        return self._analyse(np.zeros((AHEAD + 1) * self.sample_rate // FRAME_RATE, int))
 
-    def _analyse(self, samples: FloatArray) -> Frames:
+    def _analyse(self, samples: IntArray) -> Frames:
         windows = self._cut(samples)
         if not len(windows):
             return Frames(np.zeros((0, 3), np.float32), np.zeros((0, len(CLASSES)), np.float32))
@@ -80,16 +80,15 @@ class AudioAnalyser:
         count = max(len(measures) - BEHIND - AHEAD, 0)
         self._measures, self._peak = measures[count:].copy(), peaks[-1]
         contexts = measures.take(_CONTEXTS[:count], 0)
-        scores = self._network.scores(
-            spectrum.network_inputs(contexts, peaks[len(peaks) - count :])
-        )
+        inputs = spectrum.network_inputs(contexts, peaks[len(peaks) - count :])
+        scores = self._network.scores(inputs)
         scores -= np.maximum.reduce(scores, 1, keepdims=True)
         np.maximum(scores, -30, out=scores)  # subnormal floats are slow
         return Frames(measures[BEHIND : BEHIND + count, LOUDNESS:], np.exp(scores, out=scores))
 
-    def _cut(self, samples: FloatArray) -> FloatArray:
+    def _cut(self, samples: IntArray) -> FloatArray:
         """Return the (frames, samples) windows that `samples` complete."""
-        held = np.concatenate([self._samples, samples])
+        held: FloatArray = np.concatenate([self._samples, samples], dtype=float)
         rate, size = self.sample_rate, len(self._window)
         first = self._measured * rate // FRAME_RATE
         # A frame's step need not be a whole number of samples.

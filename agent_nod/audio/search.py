@@ -7,26 +7,26 @@ from itertools import accumulate
 import numpy as np
 
 from agent_nod.arrays import FloatArray
-from agent_nod.audio.states import ARCS, NEVER, WordModel, word_model
+from agent_nod.audio.states import ARCS, GAP_STATES, NEVER, WordModel, opening_model
 
 ENDING_MID_WORD = 4.0  # costs of audio that stops early, as when it is interrupted
 ENDING_MID_TEXT = 8.0
 
-_OPENING = word_model(b"", True)
 _STEPS = np.arange(ARCS)[:, None]
 
 
 class Search:
-    """State 0 is a gap. The states of word `i` lie between `gaps[i]` and `gaps[i + 1]`."""
+    """Word `i` lies between the gaps that begin at the states `gaps[i]` and `gaps[i + 1]`."""
 
     def __init__(self, words: Sequence[WordModel]) -> None:
         self.gaps = list(accumulate((len(word.emissions) for word in words), initial=0))
-        columns, costs = zip(_OPENING, *words, strict=True)
+        columns, costs = zip(opening_model(words[0]), *words, strict=True)
         self._columns = np.frombuffer(b"".join(columns), np.uint8).astype(np.intp)
         self._costs = np.concatenate(costs).T.copy()  # (ARCS, states)
         self._sources = np.arange(len(self._columns)) - _STEPS
-        self._sources[3, self.gaps[1:]] = self.gaps[:-1]
-        self._sources[4] = 0
+        pauses = np.array(self.gaps)
+        self._sources[3:, pauses[1:]] = pauses[:-1] + _STEPS[:2]  # a word is skipped
+        self._sources[3:, pauses[1:] + 1] = _STEPS[:2]  # a jump
         self._costs[self._sources < 0] = NEVER
         start = np.full(len(self._columns), -NEVER, np.float32)
         start[0] = 0
@@ -47,14 +47,20 @@ class Search:
             scores += heard
             keep(scores)
 
+    def gap_states(self) -> list[int]:
+        return [gap + offset for gap in self.gaps for offset in range(GAP_STATES)]
+
+    def first_state(self, word: int) -> int:
+        return self.gaps[word] + GAP_STATES
+
     def best_state(self) -> int:
         return int(self._scores[-1].argmax())
 
     def final_state(self) -> int:
         """The best state to be in if the audio ends here."""
         scores = self._scores[-1] - ENDING_MID_WORD
-        scores[self.gaps] += ENDING_MID_WORD
-        scores[-1] += ENDING_MID_TEXT
+        scores[self.gap_states()] += ENDING_MID_WORD
+        scores[-GAP_STATES:] += ENDING_MID_TEXT
         return int(scores.argmax())
 
     def words_before(self, state: int) -> int:
@@ -68,10 +74,10 @@ class Search:
 
     def path(self, state: int, word: int) -> list[int]:
         """The state at each frame on the way to `state`, or 0 before the path comes to `word`."""
-        path, first = [0] * len(self), self.gaps[word]
+        path, first = [0] * len(self), self.first_state(word)
         sources, costs, loaded = [0], [0.0], -1
         for frame in reversed(range(len(path))):
-            if state <= first:
+            if state < first:
                 break
             path[frame] = state
             if state != loaded:

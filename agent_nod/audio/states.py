@@ -1,7 +1,7 @@
-"""The hidden Markov model of a word: two states for each phone, then a gap.
+"""The hidden Markov model of a word: two states for each phone, then two for a gap.
 
-A gap holds silence freely and any other sound at a cost, so it also takes laughs and extra words.
-Scores and costs are natural logarithms of likelihood.
+A gap's first state is a pause. Its second holds any sound at a cost, such as a laugh or words that
+are not in the text. Scores and costs are natural logarithms of likelihood.
 """
 
 import math
@@ -14,23 +14,25 @@ from agent_nod.arrays import FloatArray
 from agent_nod.audio.frames import CLASSES
 from agent_nod.languages.phones import BROAD_CONSONANTS, BROAD_VOWELS, SYMBOLS, VOWELS
 
-WORST_FRAME = 8.0  # the most that a frame can cost a phone
-OTHER_SOUND = 1.0  # what a frame that is not silent costs a gap
-DOUBT = 0.8  # and how much more, for each unit of the network's surprise at its own best guess
-LOOSE_SOUND = 3.0  # the same, after a word that is known only by its spelling
-UNMARKED_GAP = 12.0  # entering a gap where there is no punctuation
+WORST_FRAME = 7.0  # the most that a frame can cost a phone
 HALF_PHONE = 3.0  # passing over one state, as quick speech must
+UNMARKED_PAUSE = 6.0  # pausing where there is no punctuation
+SOUND_IN_PAUSE = 4.5  # for each frame that is not silent
+OTHER_SOUND_BEGINS = 8.0
+OTHER_SOUND = 1.3  # for each frame that is not silent
+DOUBT = 0.7  # and how much more, for each unit of the network's surprise at its own best guess
 SKIPPED_WORD = 14.0
-JUMP = 25.0  # from the start of a search to any gap
-LIKELY, KIN = 0.5, 0.12  # for a letter: the weights of its usual phones, and of other ones
+JUMP = 40.0  # from the start of a search to any gap
 NEVER = 1e9
+LIKELY, KIN = 0.5, 0.08  # for a letter: the weights of its usual phones, and of others
 
-ARCS = 5  # into each state: from itself, from the three before it, and a jump
+GAP_STATES = 2
+ARCS = 5  # into each state: from itself and the four before it, but see `Search` for a gap's
 
 _BROAD = BROAD_VOWELS | BROAD_CONSONANTS
 _WEAK = [f"{vowel}0" for vowel in VOWELS]
-_NAMES = [*CLASSES, *_WEAK, *_BROAD, "loose gap", "loose unmarked gap"]
-GAP, _LOOSE_GAP, _LOOSE_UNMARKED_GAP = 0, len(_NAMES) - 2, len(_NAMES) - 1
+_NAMES = [*CLASSES, *_WEAK, *_BROAD, "pause", "unlikely pause"]
+GAP, _PAUSE, _UNLIKELY_PAUSE = 0, len(_NAMES) - 2, len(_NAMES) - 1
 EMISSIONS = len(_NAMES)
 
 
@@ -38,10 +40,11 @@ def _pooling() -> tuple[FloatArray, FloatArray]:
     """How much each class counts for each emission, and each emission's least likelihood."""
 
     def among(phones: str) -> FloatArray:
-        return np.isin(CLASSES, phones.split()).astype(float)
+        wanted = phones.split()
+        return np.array([name in wanted for name in CLASSES], float)
 
     pool = np.zeros((len(CLASSES), EMISSIONS))
-    for column, name in enumerate(_NAMES[1:_LOOSE_GAP], 1):
+    for column, name in enumerate(_NAMES[1:_PAUSE], 1):
         if name in _BROAD:
             kin = _BROAD["v" if name in BROAD_VOWELS else "any"]
             pool[:, column] = np.maximum(LIKELY * among(_BROAD[name]), KIN * among(kin))
@@ -50,9 +53,9 @@ def _pooling() -> tuple[FloatArray, FloatArray]:
         else:
             pool[:, column] = 0.15 * among(name)
             pool[column, column] = 1
-    pool[0, [GAP, _LOOSE_GAP, _LOOSE_UNMARKED_GAP]] = 1, 1, 0.6
+    pool[0, [GAP, _PAUSE, _UNLIKELY_PAUSE]] = 1, 1, 0.6
     least = np.full(EMISSIONS, np.exp(-WORST_FRAME))
-    least[GAP], least[_LOOSE_GAP:] = 0, np.exp(-LOOSE_SOUND)
+    least[GAP], least[_PAUSE:] = 0, np.exp(-SOUND_IN_PAUSE)
     return pool.astype(np.float32), least.astype(np.float32)
 
 
@@ -88,18 +91,29 @@ class WordModel(NamedTuple):
 
 @lru_cache(256)
 def _costs(phones: int, marked: bool) -> FloatArray:
-    costs = np.full((2 * phones + 1, ARCS), NEVER, np.float32)
+    costs = np.full((2 * phones + GAP_STATES, ARCS), NEVER, np.float32)
     costs[:, :3] = 0, 0, HALF_PHONE
+    pause = 0 if marked else UNMARKED_PAUSE
+    costs[-2] = 0, pause, pause + HALF_PHONE, SKIPPED_WORD, SKIPPED_WORD
+    costs[-1] = 0, OTHER_SOUND_BEGINS, pause + OTHER_SOUND_BEGINS, JUMP, JUMP
     if phones:
-        costs[0, 2:4] = 0, HALF_PHONE  # straight from the word before, past its gap
-        costs[1, 3] = HALF_PHONE
-        costs[-1, 1:3] += 0 if marked else UNMARKED_GAP
-        costs[-1, 3:] = SKIPPED_WORD, JUMP  # a gap's third arc is from the gap before
+        costs[0, 2:] = 0, 0, HALF_PHONE  # straight from the word before, past its gap
+        costs[1, 3:] = HALF_PHONE
+    else:
+        costs[0, 1:] = 0
     return costs
 
 
 def word_model(phones: bytes, marked: bool) -> WordModel:
     """`marked` says that punctuation follows. A word with no phones is only a gap."""
-    gap = (_LOOSE_GAP if marked else _LOOSE_UNMARKED_GAP) if is_broad(phones) else GAP
-    columns = b"".join([*map(_HALVES.__getitem__, phones), bytes([gap])])
+    gap = [_PAUSE, GAP]
+    if is_broad(phones):  # letters fit speech so loosely that a gap would take it all
+        gap = [_PAUSE if marked else _UNLIKELY_PAUSE] * GAP_STATES
+    columns = b"".join([*map(_HALVES.__getitem__, phones), bytes(gap)])
     return WordModel(columns, _costs(len(phones), marked))
+
+
+def opening_model(first: WordModel) -> WordModel:
+    """The gap before a search's first word, which takes other sounds if that word's own does."""
+    columns = [_PAUSE, GAP if first.emissions[-1] == GAP else _PAUSE]
+    return WordModel(bytes(columns), _costs(0, True))

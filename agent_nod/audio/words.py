@@ -13,6 +13,10 @@ from agent_nod.audio.spectrum import FRAME_RATE
 from agent_nod.audio.states import EMISSIONS, GAP, WordModel, emissions, is_broad
 from agent_nod.languages.phones import SYMBOLS, stress_of, stressed_vowel
 
+AUDIBLE = 30.0  # decibels, some 40 under speech at a usual level
+FASTEST = 0.1  # the least share of their usual time that words are squeezed into
+LOUDNESS = EMISSIONS  # its column in a stored frame
+
 _COLUMNS = EMISSIONS + 3  # of a stored frame: its scores, then its prosody
 _ROW = 4 * _COLUMNS  # bytes
 _SPEECH = -0.6  # a gap's score, below which a frame is speech
@@ -87,12 +91,23 @@ class WordTimer:
         """Settle words that matched nothing. If enough speech lies before `end`, it was they."""
         if not count:
             return []
-        words = list(islice(self.waiting, count))
         speech = self.end + speech_among(self._buffer.rows(self.end, end))
-        usual = sum(word.frames for word in words)
-        scale = min(len(speech) / usual, 2) if usual and len(speech) > 0.5 * usual + 2 else 0
+        usual = sum(word.frames for word in islice(self.waiting, count))
+        enough = usual and len(speech) > 0.5 * usual + 2
+        return self._deal(count, speech, min(len(speech) / usual, 2) if enough else 0)
+
+    def spread(self, end: int) -> list[AlignedWord]:
+        """Settle all words evenly over the sound before `end`, whatever it sounds like."""
+        loudness = self._buffer.rows(self.end, end)[:, LOUDNESS]
+        sound = self.end + np.flatnonzero(loudness > max(loudness.max(initial=0) - 30, AUDIBLE))
+        usual = sum(word.frames for word in self.waiting)
+        scale = len(sound) / max(usual, 1)
+        return self._deal(len(self.waiting), sound, scale if scale > FASTEST else 0)
+
+    def _deal(self, count: int, speech: IntArray, scale: float) -> list[AlignedWord]:
+        """Give each word `scale` times its usual number of the frames in `speech`."""
         settled, used = [], 0.0
-        for word in words:
+        for word in list(islice(self.waiting, count)):
             first, used = round(used), used + word.frames * scale
             start, vowel = self.end, float(self.end)
             if len(own := speech[first : round(used)]):

@@ -34,7 +34,7 @@ _PHONES = {group: encode(phone) for phone, groups in _SOUNDS.items() for group i
 _GROUPS = re.compile("|".join(sorted(_PHONES, key=len, reverse=True)))
 _UNSPOKEN = regex.compile(r"[^\p{L}\p{M}\p{N}]")
 _DOUBLED = re.compile(r"([a-z])\1+")
-_WITHOUT_VOWELS = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
+_WITHOUT_VOWELS = regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Devanagari}\p{Bengali}\p{Gujarati}]")
 _BETWEEN_CONSONANTS = re.compile(r"([^aeiouy])(?=[^aeiouyh])")
 _OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 
@@ -45,8 +45,8 @@ def is_latin(word: str) -> bool:
 
 def sound_out(word: str) -> bytes:
     """Broad phones, none of them stressed. A digit counts as a syllable."""
-    letters = _DOUBLED.sub(r"\1", anyascii(_UNSPOKEN.sub("", word)).lower())
+    letters = anyascii(_UNSPOKEN.sub("", word)).lower()
     if _WITHOUT_VOWELS.search(word):
         letters = _BETWEEN_CONSONANTS.sub(r"\1@", letters)
-    letters = re.sub("[1-9]", "#@#", letters).replace("0", "#@")
+    letters = re.sub("[1-9]", "#@#", _DOUBLED.sub(r"\1", letters)).replace("0", "#@")
     return b"".join(_PHONES[group] for group in _GROUPS.findall(letters))

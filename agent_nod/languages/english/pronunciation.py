@@ -29,7 +29,7 @@ _SLOTS = 2 * _REACH + 1 + _ENDING
 LETTER_INPUTS = _SLOTS * _ALPHABET + 2 * _COUNTS
 _SYLLABLE = re.compile(r"[aeiouy](?![aeiouy])")
 _PLAIN = re.compile(r"[A-Za-z][a-z]*")
-_ACRONYMS = frozenset("AI AM ID UI UX ETA EU LA IP API CEO URL IOS".split())
+_ACRONYMS = frozenset("AI AM ID UI UX ETA EU LA IP API CEO URL IOS US".split())
 
 
 class Dictionary:

@@ -15,7 +15,7 @@ SHORTENED = {"mr": "mister", "mrs": "missus", "dr": "doctor", "vs": "versus", "e
 SHORTENED |= {"ok": "okay", "km": "kilometers", "kg": "kilograms", "oz": "ounces", "lbs": "pounds"}
 
 _PART = re.compile(
-    r"""(?P<currency>[$£€])(?P<amount>\d+(?:,\d{3})*)(?:\.(?P<cents>\d\d?)\b)?
+    r"""(?P<currency>[$£€])(?P<amount>\d+(?:,\d{3})*)(?:\.(?P<cents>\d\d)\b|(?![.,]?\d))
     | (?P<hour>\d\d?):(?P<minute>\d\d)(?!\d)
     | (?P<whole>\d+(?:,\d{3})*)(?:\.(?P<decimals>\d+)|(?P<ending>st|nd|rd|th|s)\b)?
     | (?P<initials>\b[A-Za-z](?:\.[A-Za-z])+\b | (?<=\d)[ap]m\b)
@@ -37,7 +37,7 @@ def _read(part: re.Match[str]) -> str:
     if letters := part["letters"]:
         return SHORTENED.get(letters.lower(), letters) + (part["clitic"] or "")
     if part["currency"]:
-        amount, cents = int(part["amount"].replace(",", "")), (part["cents"] or "").ljust(2, "0")
+        amount, cents = int(part["amount"].replace(",", "")), part["cents"] or "0"
         said = f"{_cardinal(amount)} {_MONEY[part['currency']]}{'s' * (amount != 1)}"
         return f"{said} {_cardinal(int(cents))} cents" if int(cents) else said
     if part["hour"]:

@@ -17,13 +17,16 @@ from agent_nod.training.audio.distortion import channel, distort, noise, wander
 from agent_nod.training.audio.teacher import RATE
 
 HIDDEN = 256, 160
-PASSES = 20
+PASSES = 12
+ECHOES = 2  # times that each distorted frame is learnt from, since distorting is the slower part
 BATCH = 512
 SHUFFLED = 250  # recordings whose frames are mixed together
 PRIOR_WEIGHT = 0.6  # how far the scores are freed of each class's frequency
 
 # Playing at another rate moves pitch and formants together. These make quick transforms.
-_RATES = 12_000, 12_800, 13_500, 14_400, 15_000, 16_000, 16_000, 16_875, 18_000, 19_200, 20_000
+_VOICE_RATES = 12_800, 13_500, 14_400, 15_000, 16_000, 16_000, 16_875, 18_000, 19_200
+_WRONG_RATES = 10_800, 12_000, 20_000, 22_500, 24_000  # as when a stream's rate is misstated
+_RATES = 3 * _VOICE_RATES + _WRONG_RATES
 
 
 def fit_phones(recordings: Sequence[Recording], seed: int, passes: int = PASSES) -> Perceptron:
@@ -36,7 +39,8 @@ def fit_phones(recordings: Sequence[Recording], seed: int, passes: int = PASSES)
             examples += [_no_speech(random) for _ in range(SHUFFLED // 8)]
             inputs, labels = map(np.concatenate, zip(*examples, strict=True))
             counts[:] += np.bincount(labels, minlength=len(CLASSES))
-            for rows in np.array_split(random.permutation(len(labels)), len(labels) // BATCH):
+            echoed = np.concatenate([random.permutation(len(labels)) for _ in range(ECHOES)])
+            for rows in np.array_split(echoed, len(echoed) // BATCH):
                 yield first / len(order), inputs[rows], labels[rows]
 
     network = fit_perceptron([spectrum.INPUTS, *HIDDEN, len(CLASSES)], batches(), seed)
@@ -51,7 +55,9 @@ def _example(random: Generator, recording: Recording) -> tuple[FloatArray, IntAr
     tempo = np.exp(random.normal(0.05, 0.15) + 0.2 * wander(random, most, 2 + most // 6))
     times = random.uniform(0, 0.25) + np.cumsum(tempo) / FRAME_RATE
     times = times[times < seconds]
-    inputs = _inputs(random, distort(random, recording.samples * 1.0, rate), rate, times * RATE)
+    inputs = _inputs(
+        random, distort(random, recording.samples.astype("f4"), rate), rate, times * RATE
+    )
     halves = [time for _, start, end in recording.phones for time in (start, (start + end) / 2)]
     classes = [
         CLASSES.index(phone) + half if phone in CLASSES else 0

@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from agent_nod.arrays import IntArray
-from agent_nod.training.audio.teacher import RATE, Teacher, Unit, to_pcm
+from agent_nod.training.audio.teacher import RATE, Teacher, Unit, teachers_pcm
 from agent_nod.training.audio.voices import synthesise
 
 log = logging.getLogger(__name__)
 
-# Minutes of each voice. Festival's `ked` is kept for tuning, and Piper's `cori` for evaluation.
+# Minutes of each voice. Piper's `cori` is kept for evaluation.
 MINUTES = {
     "flite:slt": 8.0,
     "flite:rms": 10,
@@ -37,41 +36,30 @@ class Recording(NamedTuple):
     phones: list[Unit]
 
 
-def record(texts: Sequence[str], kokoro: Path, folder: Path, seed: int) -> list[Recording]:
-    """Read `texts` aloud in every voice. `kokoro` is the folder of its voices' files.
-
-    What `folder` already holds is used again.
-    """
+def record(texts: Sequence[str], kokoro: Path, seed: int) -> list[Recording]:
+    """Read `texts` aloud in every voice. `kokoro` is the folder of its voices' files."""
     teacher = Teacher()
     usable = [text for text in texts if 0 < len(text.split()) <= 30 and teacher.knows(text)]
-    folder.mkdir(parents=True, exist_ok=True)
-
-    def recordings_of(voice: str, minutes: float) -> list[Recording]:
-        name = Path(voice).stem.replace(":", "-")
-        if not (path := folder / f"{name}.msgpack").exists():
-            log.info("synthesising %g minutes of %s", minutes, name)
-            chance = random.Random(f"{seed}{name}")
-            path.write_bytes(msgspec.msgpack.encode(_read(voice, minutes, usable, teacher, chance)))
-        stored = msgspec.msgpack.decode(path.read_bytes(), type=list[tuple[bytes, list[Unit]]])
-        return [Recording(np.frombuffer(pcm, np.int16), phones) for pcm, phones in stored]
-
-    recordings = [each for item in MINUTES.items() for each in recordings_of(*item)]
-    for file in sorted(kokoro.absolute().glob("*.bin")):
+    recordings = [each for item in MINUTES.items() for each in _read(*item, usable, teacher, seed)]
+    for file in sorted(kokoro.glob("*.bin")):
         if file.stem not in KOKORO_TUNING:
-            recordings += recordings_of(f"kokoro:{file}", KOKORO_MINUTES) * KOKORO_REPEATS
+            voice = f"kokoro:{file}"
+            recordings += _read(voice, KOKORO_MINUTES, usable, teacher, seed) * KOKORO_REPEATS
     return recordings
 
 
 def _read(
-    voice: str, minutes: float, texts: list[str], teacher: Teacher, chance: random.Random
-) -> list[tuple[bytes, list[Unit]]]:
-    labelled, left = [], 60 * minutes
+    voice: str, minutes: float, texts: list[str], teacher: Teacher, seed: int
+) -> list[Recording]:
+    name = Path(voice).stem.replace(":", "-")
+    log.info("synthesising %g minutes of %s", minutes, name)
+    chance, labelled, left = random.Random(f"{seed}{name}"), [], 60 * minutes
     for text in chance.sample(texts, len(texts)):
         varied = f"espeak:{chance.choice(ACCENTS)}+{chance.choice(VARIANTS)}"
         speech = synthesise(varied if voice == "espeak" else voice, text, timed=False)
-        pcm = to_pcm(np.pad(speech.samples, speech.rate // 10), speech.rate)
+        pcm = teachers_pcm(np.pad(speech.samples, speech.rate // 10), speech.rate)
         if phones := teacher.phones(text, pcm):
-            labelled.append((pcm, phones))
+            labelled.append(Recording(np.frombuffer(pcm, np.int16), phones))
             if (left := left - len(pcm) / 2 / RATE) < 0:
                 break
     return labelled

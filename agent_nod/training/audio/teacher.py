@@ -11,7 +11,7 @@ RATE = 16_000
 Unit = tuple[str, float, float]  # a phone or word, and its start and end in seconds
 
 
-def to_pcm(samples: FloatArray, rate: int) -> bytes:
+def teachers_pcm(samples: FloatArray, rate: int) -> bytes:
     """16-bit samples at `RATE`."""
     resampled = np.clip(soxr.resample(samples, rate, RATE), -1, 1)
     return bytes((resampled * 32767).astype(np.int16).tobytes())

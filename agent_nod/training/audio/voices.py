@@ -1,8 +1,8 @@
 """Synthetic speech with true word times, for training, tests and benchmarks.
 
-A voice is named `engine:name`, such as `flite:slt`, `espeak:de`, `festival:ked_diphone`,
-`piper:en_US-john-medium` or `kokoro:voices/af_sky.bin`. The first three are Debian's programs; the
-others need the `piper` extra. Kokoro gives no times.
+A voice is named `engine:name`, such as `flite:slt`, `espeak:de`, `piper:en_US-john-medium` or
+`kokoro:voices/af_sky.bin`. The first two are Debian's programs, and the others need the `piper`
+extra. Kokoro gives no times.
 """
 
 import ctypes
@@ -34,8 +34,7 @@ class Speech(NamedTuple):
 def synthesise(voice: str, text: str, timed: bool = True) -> Speech:
     """Speak `text`. Without `timed`, `spans` may be empty, which is quicker."""
     engine, name = voice.split(":", 1)
-    engines = {"flite": _flite, "festival": _festival, "espeak": _espeak, "piper": _piper}
-    engines["kokoro"] = _kokoro
+    engines = {"flite": _flite, "espeak": _espeak, "piper": _piper, "kokoro": _kokoro}
     return engines[engine](name, text, text.split() if timed else [])
 
 
@@ -54,8 +53,8 @@ def _spans(
     return spans
 
 
-def _run(*command: str, given: str = "") -> str:
-    return subprocess.run(command, input=given, capture_output=True, text=True, check=True).stdout
+def _run(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def _flite(name: str, text: str, words: list[str]) -> Speech:
@@ -70,27 +69,6 @@ def _flite(name: str, text: str, words: list[str]) -> Speech:
 @cache
 def _flite_phones(word: str) -> list[str]:
     return _run("flite", "-ps", "-t", word, "-o", "none").replace("pau", "").split()
-
-
-def _festival(name: str, text: str, words: list[str]) -> Speech:
-    def letters(word: str) -> str:
-        return "".join(filter(str.isalnum, word.lower()))
-
-    quoted = text.replace("\\", " ").replace('"', "")
-    with tempfile.TemporaryDirectory() as folder:
-        script = f"""(voice_{name}) (set! u (utt.synth (Utterance Text "{quoted}")))
-            (utt.save.wave u "{folder}/a.wav" 'riff)
-            (mapcar (lambda (w) (format t "%s %f %f\\n" (item.feat w "R:Token.parent.name")
-                (item.feat w "word_start") (item.feat w "word_end")))
-                (utt.relation.items u 'Word))"""
-        rows = [line.split() for line in _run("festival", "--pipe", given=script).splitlines()]
-        samples, rate = soundfile.read(f"{folder}/a.wav", dtype="float32")
-    spoken: list[Unit] = []
-    for token, start, end in (row for row in rows if float(row[2])):
-        if spoken and spoken[-1][0] == letters(token):  # "42" is two words of one token
-            start = str(spoken.pop()[1])
-        spoken.append((letters(token), float(start), float(end)))
-    return Speech(samples, rate, _spans(words, lambda word: [letters(word)], spoken))
 
 
 class _Event(ctypes.Structure):

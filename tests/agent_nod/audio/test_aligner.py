@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from agent_nod.audio import AudioAnalyser, SpeechDetector, WordAligner
 from agent_nod_bridge import InputError
+from agent_nod_bridge.protocol.audio import to_pcm
 
 FIRST = "Yes, the table is booked for Tuesday evening."
 SECOND = "Please bring the whole family along, and arrive a little early."
@@ -30,7 +31,7 @@ def aligner_for(text, language="en"):
 
 def hear(aligner, samples, rate):
     analyser = AudioAnalyser(rate)
-    words = aligner.feed(analyser.feed(samples)) + aligner.feed(analyser.finish())
+    words = aligner.feed(analyser.feed(to_pcm(samples))) + aligner.feed(analyser.finish())
     return words + aligner.end_audio()
 
 
@@ -67,12 +68,16 @@ def test_the_stressed_vowel_is_the_dictionarys(say):
 
 
 @settings(max_examples=25)
-@given(st.randoms(use_true_random=True), st.floats(0.05, 0.95), st.sampled_from([1e-3, 1, 30]))
+@given(st.randoms(use_true_random=True), st.floats(0.05, 0.95), st.sampled_from([1, 4]))
 def test_cuts_order_and_level_change_nothing(say, random, text_share, gain):
     samples, rate, _ = say(f"{FIRST} {THIRD}")  # a sentence is skipped, so the place gets lost
+    samples = (samples * 2**13).astype("<i2")
     cuts = sorted(random.randrange(len(samples)) for _ in range(40))
     analyser, aligner = AudioAnalyser(rate), WordAligner()
-    frames = [*map(analyser.feed, np.split(samples * gain, cuts)), analyser.finish()]
+    frames = [
+        *(analyser.feed(part.tobytes()) for part in np.split(samples * gain, cuts)),
+        analyser.finish(),
+    ]
     audio = [*((aligner.feed, [part]) for part in frames), (aligner.end_audio, [])]
     text = [*((aligner.add_word, word) for word in marked(TEXT)), (aligner.end_text, [])]
     words = []
@@ -92,7 +97,7 @@ def test_words_come_out_soon_and_need_no_later_sentence(say):
     for word in marked(FIRST):
         aligner.add_word(*word)
     for at in range(0, len(samples), rate // 10):
-        words = aligner.feed(analyser.feed(samples[at : at + rate // 10]))
+        words = aligner.feed(analyser.feed(to_pcm(samples[at : at + rate // 10])))
         heard += [analyser.seconds] * len(words)
     assert heard[0] <= 0.5
     assert max(at + start - end for at, (_, end) in zip(heard, spans, strict=True)) < 0.6
@@ -138,11 +143,14 @@ def test_in_silence_no_word_is_spoken(seconds):
     assert not aligner.mismatched
 
 
-@pytest.mark.parametrize(("stated", "wrong"), [(8_000, True), (22_050, False), (48_000, True)])
-def test_a_plainly_wrong_sample_rate_shows(say, stated, wrong):
-    samples, rate, _ = say(TEXT)
-    hear(aligner := aligner_for(TEXT), soxr.resample(samples, rate, 24_000), stated)
+@pytest.mark.parametrize(("stated", "wrong"), [(8_000, True), (16_000, False), (48_000, False)])
+def test_a_wrong_sample_rate_still_gives_times(say, stated, wrong):
+    samples, rate, spans = say(TEXT)
+    words = hear(aligner := aligner_for(TEXT), soxr.resample(samples, rate, 24_000), stated)
     assert aligner.mismatched == wrong
+    assert sum(not word.spoken for word in words) <= 1
+    middles = [word.vowel * stated / 24_000 for word in words]
+    assert middles == pytest.approx(np.mean(spans, 1), abs=0.6)
 
 
 def test_floats_sent_as_integers_show(say):
@@ -156,7 +164,9 @@ def test_an_opening_word_needs_no_more_text(say):
     aligner = WordAligner()
     aligner.add_word("Yes,", ",")
     start = spans[0][0]
-    (word,) = aligner.feed(AudioAnalyser(rate).feed(samples[int(start * rate) :][: rate // 2]))
+    (word,) = aligner.feed(
+        AudioAnalyser(rate).feed(to_pcm(samples[int(start * rate) :][: rate // 2]))
+    )
     assert 0 < word.vowel < spans[0][1] - start
 
 
@@ -183,6 +193,7 @@ def test_any_text_gives_each_word_once_and_in_order(say, text, language):
     [
         ("de", "Ja, das ist eine gute Idee. Wir treffen uns morgen vor dem Bahnhof."),
         ("ru", "Да, это хорошая идея. Мы встретимся завтра перед вокзалом."),
+        ("hi", "मैं आपकी मदद कर सकता हूँ. आपका सामान कल सुबह पहुँच जाएगा."),
         ("ko", "네, 정말 좋은 생각입니다. 내일 역 앞에서 만나요."),
     ],
 )
@@ -206,7 +217,7 @@ def test_the_word_that_the_voice_stresses_has_the_emphasis(say, place):
 
 
 def test_audio_too_far_ahead_of_its_text_is_refused():
-    minute, aligner = AudioAnalyser(8_000).feed(np.zeros(61 * 8_000)), WordAligner()
+    minute, aligner = AudioAnalyser(8_000).feed(bytes(61 * 16_000)), WordAligner()
     for _ in range(10):
         aligner.feed(minute)
     with pytest.raises(InputError, match="ahead of its text"):
@@ -220,7 +231,7 @@ def test_memory_stays_flat(say):
     for _ in range(20):
         for word in marked(FIRST):
             aligner.add_word(*word)
-        aligner.feed(frames := analyser.feed(samples))
+        aligner.feed(frames := analyser.feed(to_pcm(samples)))
         detector.feed(frames)
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()

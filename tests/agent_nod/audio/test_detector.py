@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_nod.audio import Accent, AudioAnalyser, Onset, SpeechDetector, Stretch
+from agent_nod_bridge.protocol.audio import to_pcm
 
 TEXT = "The table is booked for Tuesday evening."
 RATE = 16_000
@@ -17,6 +18,7 @@ NOISES = {
     "buzz": np.sign(np.sin(2 * np.pi * 120 * TIMES)),
     "tone": np.sin(2 * np.pi * 220 * TIMES),
     "beeps": np.sin(2 * np.pi * 440 * TIMES) * (TIMES % 0.5 < 0.25),
+    "tune": (TIMES * 220 * 2 ** (TIMES // 0.4 * 5 % 12 / 12) % 1 - 0.5) * (TIMES % 0.4 < 0.3),
     "clicks": HISS * (TIMES % 0.3 < 0.004),
 }
 
@@ -24,13 +26,17 @@ NOISES = {
 def events_of(chunks, rate=RATE):
     """Each event, and how much audio had come by then."""
     analyser, detector = AudioAnalyser(rate), SpeechDetector()
-    return [(e, analyser.seconds) for chunk in chunks for e in detector.feed(analyser.feed(chunk))]
+    return [
+        (e, analyser.seconds)
+        for chunk in chunks
+        for e in detector.feed(analyser.feed(to_pcm(chunk)))
+    ]
 
 
 @pytest.mark.parametrize("name", NOISES)
 def test_noise_gives_nothing_even_as_it_starts_and_stops(name):
-    assert not events_of([NOISES[name]])
-    assert not events_of([np.pad(NOISES[name], RATE)])
+    assert not events_of([noise := NOISES[name] / (2 * np.abs(NOISES[name]).max() or 1)])
+    assert not events_of([np.pad(noise, RATE)])
 
 
 @pytest.mark.parametrize("name", ["silence", "hiss", "fan", "hum"])
@@ -50,7 +56,7 @@ def test_accents_are_where_the_voice_is_loud(say):
     samples, _, spans = say(TEXT)
     gains = np.ones(len(samples))
     gains[int(spans[5][0] * RATE) : int(spans[5][1] * RATE)] = 4
-    accents = [e for e, _ in events_of([samples * gains]) if isinstance(e, Accent)]
+    accents = [e for e, _ in events_of([samples * gains / 4]) if isinstance(e, Accent)]
     strongest = max(accents, key=lambda accent: accent.strength)
     assert spans[5][0] < strongest.time < spans[5][1]
     assert strongest.strength > 0.7
@@ -66,9 +72,9 @@ def test_a_rise_at_the_end_is_heard(say, rising):
 
 
 @settings(max_examples=20)
-@given(st.lists(st.integers(0, 4 * RATE), max_size=30), st.sampled_from([1e-3, 1, 30]))
+@given(st.lists(st.integers(0, 4 * RATE), max_size=30), st.sampled_from([1, 4]))
 def test_cuts_and_level_change_nothing(say, cuts, gain):
-    samples = np.pad(say(TEXT).samples, (0, RATE))
+    samples = np.pad(say(TEXT).samples * 2**13, (0, RATE)).astype("<i2")
     ours, expected = events_of(np.split(samples * gain, sorted(cuts))), events_of([samples])
     for (event, _), (other, _) in zip(ours, expected, strict=True):
         assert event == pytest.approx(other, abs=1e-3)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from agent_nod.audio import AudioAnalyser, read_audio
 from agent_nod_bridge import InputError
+from agent_nod_bridge.protocol.audio import to_pcm
 
 
 def frames_of(chunks, rate):
@@ -35,18 +36,11 @@ def test_bytes_may_be_cut_anywhere_at_any_rate(say, rate, cuts):
     assert_same(frames_of(pieces, rate), frames_of([pcm], rate))
 
 
-def test_arrays_of_any_kind_give_what_bytes_do(samples):
-    expected = frames_of([samples.tobytes()], 16_000)
-    stereo = np.stack([samples, samples])
-    for array in samples, samples.astype(int), samples / 32768, stereo, stereo.T, samples[:, None]:
-        assert_same(frames_of([array], 16_000), expected)
-
-
 @pytest.mark.parametrize("rate", [8_000, 22_050, 48_000])
 @pytest.mark.parametrize("hertz", [85, 130, 220, 400])
 def test_pitch_is_in_semitones_above_55_hertz(rate, hertz):
     angles = 2 * np.pi * hertz * np.arange(rate) / rate
-    prosody, _ = frames_of([sum(np.sin(n * angles) / n for n in range(1, 9)) / 4], rate)
+    prosody, _ = frames_of([to_pcm(sum(np.sin(n * angles) / n for n in range(1, 9)) / 4)], rate)
     assert len(prosody) == 51
     assert prosody[5:45, 2] == pytest.approx(12 * np.log2(hertz / 55), abs=0.6)
     assert prosody[5:45, 1].min() > 0.8
@@ -58,21 +52,7 @@ def test_a_file_sent_as_pcm_is_refused_by_name_and_changes_nothing(samples, kind
     analyser = AudioAnalyser(16_000)
     with pytest.raises(InputError, match=f"(?i){kind}"):
         analyser.feed(file.getvalue())
-    assert_same(analyser.feed(samples.tobytes()), AudioAnalyser(16_000).feed(samples))
-
-
-@pytest.mark.parametrize(
-    ("audio", "cause"),
-    [
-        (np.array([0.1, np.nan]), "not a number"),
-        (np.zeros((9, 9)), "shape"),
-        (np.array(["a"]), "integers or floats"),
-        ("speech.wav", "bytes or an array"),
-    ],
-)
-def test_what_is_not_audio_is_refused(audio, cause):
-    with pytest.raises(InputError, match=cause):
-        AudioAnalyser(16_000).feed(audio)
+    assert_same(analyser.feed(samples.tobytes()), AudioAnalyser(16_000).feed(samples.tobytes()))
 
 
 @pytest.mark.parametrize("rate", [0, 16, 96_000, "16000"])

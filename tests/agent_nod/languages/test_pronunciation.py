@@ -13,6 +13,7 @@ from agent_nod.training.audio.letters import read_cmudict
     [
         ("1,204", "one thousand two hundred four"),
         ("$25.50", "twenty five dollars fifty cents"),
+        ("$1.5", "one point five"),
         ("£1", "one pound"),
         ("3:05pm", "three oh five P M"),
         ("1995,", "nineteen ninety five"),

@@ -18,7 +18,7 @@ def test_letters_are_learnt_from_a_dictionary(monkeypatch, tmp_path):
 
 def test_phones_are_learnt_from_synthetic_speech(monkeypatch, tmp_path):
     monkeypatch.setattr(corpus, "MINUTES", {"flite:kal16": 1})
-    recordings = corpus.record(["She sees.", "Zqxv is unknown."], tmp_path, seed=0)
+    recordings = corpus.record(["She sees.", "Zqxv is unknown."], kokoro=tmp_path, seed=0)
     assert [[p for p, *_ in r.phones if p != "SIL"] for r in recordings] == [
         ["SH", "IY", "S", "IY", "Z"]
     ]
