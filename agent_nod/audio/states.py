@@ -12,7 +12,7 @@ import numpy as np
 
 from agent_nod.arrays import FloatArray
 from agent_nod.audio.frames import CLASSES
-from agent_nod.languages.phones import BROAD_CONSONANTS, BROAD_VOWELS, SYMBOLS, VOWELS
+from agent_nod.languages.phones import BROAD_CONSONANTS, BROAD_VOWELS, CONSONANTS, SYMBOLS, VOWELS
 
 WORST_FRAME = 7.0  # the most that a frame can cost a phone
 HALF_PHONE = 3.0  # passing over one state, as quick speech must
@@ -25,6 +25,7 @@ SKIPPED_WORD = 14.0
 JUMP = 40.0  # from the start of a search to any gap
 NEVER = 1e9
 LIKELY, KIN = 0.5, 0.08  # for a letter: the weights of its usual phones, and of others
+ANY = 0.16  # of every phone, within a number, which may so stretch to any length
 
 GAP_STATES = 2
 ARCS = 5  # into each state: from itself and the four before it, but see `Search` for a gap's
@@ -45,8 +46,10 @@ def _pooling() -> tuple[FloatArray, FloatArray]:
 
     pool = np.zeros((len(CLASSES), EMISSIONS))
     for column, name in enumerate(_NAMES[1:_PAUSE], 1):
-        if name in _BROAD:
-            kin = _BROAD["v" if name in BROAD_VOWELS else "any"]
+        if name == "any":
+            pool[:, column] = ANY * among(_BROAD[name])
+        elif name in _BROAD:
+            kin = " ".join(VOWELS if name in BROAD_VOWELS else CONSONANTS)
             pool[:, column] = np.maximum(LIKELY * among(_BROAD[name]), KIN * among(kin))
         elif name in _WEAK:
             pool[:, column] = np.maximum(0.7 * among(name[:-1]), 0.2 * among("AH IH"))

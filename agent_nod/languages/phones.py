@@ -33,7 +33,7 @@ BROAD_CONSONANTS = {
     "n": "N NG M",
     "l": "L",
     "r": "R ER D HH",
-    "any": " ".join(CONSONANTS),
+    "any": " ".join(CONSONANTS + VOWELS),
 }
 
 SYMBOLS = [

@@ -44,9 +44,9 @@ def is_latin(word: str) -> bool:
 
 
 def sound_out(word: str) -> bytes:
-    """Broad phones, none of them stressed. A digit counts as a syllable."""
+    """Broad phones, none of them stressed. A digit is a syllable, of any sounds."""
     letters = anyascii(_UNSPOKEN.sub("", word)).lower()
     if _WITHOUT_VOWELS.search(word):
         letters = _BETWEEN_CONSONANTS.sub(r"\1@", letters)
-    letters = re.sub("[1-9]", "#@#", _DOUBLED.sub(r"\1", letters)).replace("0", "#@")
+    letters = re.sub("[1-9]", "#@##", _DOUBLED.sub(r"\1", letters)).replace("0", "#@")
     return b"".join(_PHONES[group] for group in _GROUPS.findall(letters))

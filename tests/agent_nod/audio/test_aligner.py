@@ -202,6 +202,12 @@ def test_other_languages_are_timed_from_their_spelling(say, language, text):
     assert len(missed(align(text, samples, rate, language), spans)) <= 1
 
 
+def test_another_languages_numbers_do_not_shift_the_next_sentence(say):
+    text = "Salió en 1998 y dura 125 minutos. Nos vemos mañana en la estación."
+    samples, rate, spans = say(text, "espeak:es")
+    assert not missed(align(text, samples, rate, "es")[7:], spans[7:])
+
+
 @pytest.mark.parametrize("place", [1, 2, 4])
 def test_the_word_that_the_voice_stresses_has_the_emphasis(say, place):
     text = "I said Tuesday was better for them."
