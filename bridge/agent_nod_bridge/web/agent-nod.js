@@ -12,6 +12,10 @@ const TRUSTED_SECONDS = 0.5; // for this long, a `play` outweighs a lack of word
 const EARLY_SECONDS = 5; // by which a `play` may precede its utterance
 const LONGEST_LEAD_IN = 20; // seconds; a later first word continues a stream that the server lost
 const RECONNECT_MS = 500;
+const WAIT_MS = 5000; // for a connection, as long as the bridge waits for the service
+const LOCAL_BRIDGE = "ws://127.0.0.1:5872";
+const HIGHEST_RATE = 48000; // of audio
+const CHUNK_BYTES = 2 ** 19; // of audio in one request
 const MEDIA_EVENTS = ["playing", "timeupdate", "seeking", "seeked", "pause", "waiting", "emptied"];
 
 // The head between utterances: one recording, looped at two speeds at once so that it never repeats.
@@ -319,45 +323,150 @@ export class NodPlayer {
   }
 }
 
+/** 16-bit mono PCM and its rate, from an AudioBuffer, from samples, or from such bytes. */
+function toPcm(audio, rate) {
+  if (audio instanceof Int16Array || audio instanceof Uint8Array) {
+    return [new Uint8Array(audio.buffer, audio.byteOffset, audio.byteLength), rate];
+  }
+  if (audio instanceof ArrayBuffer) return [new Uint8Array(audio), rate];
+  if (!(audio instanceof Float32Array || audio.getChannelData)) {
+    throw new TypeError("`audio` is an AudioBuffer, a Float32Array or 16-bit PCM");
+  }
+  const channels = audio.getChannelData
+    ? Array.from({ length: audio.numberOfChannels }, (_, index) => audio.getChannelData(index))
+    : [audio];
+  rate = audio.sampleRate ?? rate;
+  const step = rate > HIGHEST_RATE ? Math.ceil(rate / HIGHEST_RATE) : 1; // as on a 96 kHz sound card
+  const samples = new Int16Array(audio.length / step).map((_, index) => {
+    let sum = 0;
+    for (const channel of channels) {
+      for (let offset = 0; offset < step; offset++) sum += channel[index * step + offset];
+    }
+    return Math.round(32767 * clamp(sum / step / channels.length, -1, 1));
+  });
+  return [new Uint8Array(samples.buffer), rate && Math.round(rate / step)];
+}
+
+function toJson({ audio, sample_rate, ...fields }) {
+  if (audio && typeof audio !== "string") {
+    [audio, sample_rate] = toPcm(audio, sample_rate);
+    let letters = "";
+    for (let at = 0; at < audio.length; at += 8192) {
+      letters += String.fromCharCode.apply(null, audio.subarray(at, at + 8192));
+    }
+    audio = btoa(letters);
+  }
+  return JSON.stringify({ v: 1, ...fields, audio, sample_rate });
+}
+
+/** An utterance's plan so far, with the plan of its next chunk added. */
+function joinPlans(plan, next) {
+  const joined = { ...plan, ...next };
+  for (const key of ["words", "gestures", "moves"]) {
+    joined[key] = (plan[key] ?? []).concat(next[key] ?? []);
+  }
+  if (plan.heard && next.heard) joined.heard = [plan.heard[0], next.heard[1]];
+  if (plan.angles && next.angles) {
+    const samples = poseOf((axis) => plan.angles[axis].concat(next.angles[axis]));
+    joined.angles = { ...plan.angles, ...samples };
+  }
+  return joined;
+}
+
+/** The address of the bridge that served this file, or null if it was copied or bundled. */
+async function servingBridge() {
+  const source = import.meta.url ?? "";
+  if (!/^http.*\/agent-nod\.js(\?|$)/.test(source)) return null;
+  const response = await fetch(source).catch(() => null);
+  return response?.headers.has("Agent-Nod") ? new URL(".", source.replace("http", "ws")) : null;
+}
+
 /** A WebSocket to `agent-nod bridge websocket` that feeds `player` and reconnects by itself. */
 export class NodLink extends EventTarget {
+  /** Resolves once the bridge and the service are up, however long that takes. */
+  ready = this.#nextOpen();
+  #url;
   #socket;
+  #unsent = new Set(); // requests that wait for a connection
   #pending = []; // replies come in the order of their requests
   #closed = false;
 
   /** Dispatches `open` once no event can be missed, and `close` whenever the bridge is lost. */
-  constructor(player, { url = "ws://127.0.0.1:5872", agent = "default" } = {}) {
+  constructor(player, { url, agent = "default" } = {}) {
     super();
-    const address = new URL(url);
-    address.searchParams.set("agent", agent);
-    this.#connect(address, player);
+    this.#url = url && new URL(url);
+    this.#connect(player, agent);
   }
 
   /** Send a request of the wire protocol. Resolves to its reply; an `error` rejects. */
   request(message) {
     return new Promise((resolve, reject) => {
-      const [socket, text] = [this.#socket, JSON.stringify({ v: 1, ...message })];
-      if (socket.readyState > WebSocket.OPEN) throw new Error("not connected to agent-nod");
-      this.#pending.push({ resolve, reject });
-      if (socket.readyState === WebSocket.OPEN) socket.send(text);
-      else socket.addEventListener("open", () => socket.send(text));
+      if (this.#closed) throw new Error("this link to agent-nod is closed");
+      const request = { text: toJson(message), resolve, reject };
+      if (this.#socket?.readyState === WebSocket.OPEN) return this.#send(request);
+      this.#unsent.add(request);
+      setTimeout(() => {
+        if (!this.#unsent.delete(request)) return;
+        const error = new Error(`not connected to agent-nod at ${this.#url ?? LOCAL_BRIDGE}`);
+        reject(Object.assign(error, { code: "busy" }));
+      }, WAIT_MS);
     });
+  }
+
+  /** Send a `speak` with `audio` of any length. Resolves to its plan, which always has an `id`. */
+  async speak({ audio, sample_rate, id, final = true, ...fields }) {
+    id ??= Math.random().toString(36).slice(2);
+    const send = (chunk) => this.request({ type: "speak", id, agent: fields.agent, ...chunk });
+    if (!audio || typeof audio === "string") return send({ ...fields, audio, sample_rate, final });
+    const [bytes, rate] = toPcm(audio, sample_rate);
+    const chunkAt = (at) => ({
+      audio: bytes.subarray(at, at + CHUNK_BYTES),
+      sample_rate: rate,
+      final: final && at + CHUNK_BYTES >= bytes.length,
+    });
+    let plan = await send({ ...fields, ...chunkAt(0) });
+    for (let at = CHUNK_BYTES; at < bytes.length; at += CHUNK_BYTES) {
+      plan = joinPlans(plan, await send(chunkAt(at)));
+    }
+    return plan;
   }
 
   close() {
     this.#closed = true;
-    this.#socket.close();
+    this.#socket?.close();
   }
 
-  #connect(address, player) {
+  #nextOpen() {
+    return new Promise((resolve) => this.addEventListener("open", () => resolve(), { once: true }));
+  }
+
+  #send(request) {
+    this.#unsent.delete(request);
+    this.#pending.push(request);
+    this.#socket.send(request.text);
+  }
+
+  async #connect(player, agent) {
+    this.#url ??= await servingBridge();
     if (this.#closed) return;
+    const address = new URL(this.#url ?? LOCAL_BRIDGE);
+    address.searchParams.set("agent", agent);
+    let welcomed = false;
     this.#socket = new WebSocket(address);
-    this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data), player);
+    this.#socket.onopen = () => this.#unsent.forEach((request) => this.#send(request));
+    this.#socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      welcomed ||= message.type === "welcome";
+      this.#receive(message, player);
+    };
     this.#socket.onclose = () => {
       for (const { reject } of this.#pending.splice(0)) reject(new Error("lost agent-nod"));
-      player.cancel();
+      if (welcomed) {
+        this.ready = this.#nextOpen();
+        player.cancel();
+      }
       this.dispatchEvent(new Event("close"));
-      setTimeout(() => this.#connect(address, player), RECONNECT_MS);
+      setTimeout(() => this.#connect(player, agent), RECONNECT_MS);
     };
   }
 

@@ -1,17 +1,22 @@
 import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from ..adapters import rigs
+
+expect.set_options(timeout=1000 * rigs.PATIENCE)
 
 
 @pytest.fixture(scope="module")
 def browser():
     rigs.require(rigs.CHROMIUM, "Chromium")
     with sync_playwright() as playwright:
-        # WebGL without a graphics card, for TalkingHead.
-        flags = ["--enable-unsafe-swiftshader"]
+        flags = ["--enable-unsafe-swiftshader"]  # WebGL without a graphics card
         browser = playwright.chromium.launch(executable_path=rigs.CHROMIUM, args=flags)
         yield browser
         browser.close()
@@ -29,3 +34,22 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Serve a user's own folder. Takes its files, each a text or a path, and gives its address."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as http:
+        threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
+
+        def add(files):
+            for name, content in files.items():
+                if isinstance(content, Path):
+                    (tmp_path / name).symlink_to(content)
+                else:
+                    (tmp_path / name).write_text(content, encoding="utf-8")
+            return f"http://127.0.0.1:{http.server_port}/"
+
+        yield add
+        http.shutdown()

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 import wave
 
 import msgspec
@@ -24,6 +23,7 @@ from agent_nod_bridge.messages import (
 )
 
 from ..adapters import rigs
+from .pages import WEB, bridge_to, snippets
 
 TICK = 0.05
 REPLAY = """async (script) => {
@@ -115,25 +115,48 @@ def test_it_plays_a_bare_plan_and_ignores_an_applications_own_messages(module, p
     assert pitches[1:] == pytest.approx([nod.amplitude] * len(others), rel=0.1)
 
 
-def test_the_documented_example_nods_and_its_link_outlives_the_bridge(page, server):
-    manual = (rigs.EXAMPLES.parent / "docs/adapters/web.md").read_text(encoding="utf-8")
-    port, endpoints = (
-        rigs.free_port(),
-        {"server": server.endpoint, "events": server.events_endpoint},
-    )
-    example = re.search(r"```js\n(.*?)```", manual, re.S)[1].replace("5872", str(port))
-    example = example.replace(
-        "NodLink(player", f"NodLink(player, {{ url: 'ws://127.0.0.1:{port}' }}"
-    )
-    with rigs.in_thread(WebSocketBridge("127.0.0.1", port, **endpoints).run):
-        page.goto(f"http://127.0.0.1:{port}/agent-nod.js")
-        page.add_script_tag(content=f"{example}; window.link = link;", type="module")
-        page.wait_for_function("() => document.body.style.transform.includes('rotateX(-')")
+def test_the_first_snippet_waits_for_the_bridge_and_outlives_it(page, server, site):
+    port = rigs.free_port()
+    copy = (WEB / "agent-nod.js").read_text(encoding="utf-8").replace("5872", str(port))
+    page.goto(site({"index.html": "<body>", "agent-nod.js": copy}))
+    snippet = snippets("adapters/web.md")[0].replace("const link", "window.link")
+    page.add_script_tag(content=f"{snippet}; window.player = player;", type="module")
+    page.wait_for_function("() => document.body.style.transform")
     ask = "(message) => link.request(message).then((reply) => reply.type, (error) => error.code)"
-    assert page.evaluate(ask, {"type": "ping"}) is None
-    with rigs.in_thread(WebSocketBridge("127.0.0.1", port, **endpoints).run):
-        rigs.wait_until(lambda: page.evaluate(ask, {"type": "ping"}) == "pong")
+    page.clock.install()
+    page.evaluate(f"void ({ask})({{ type: 'ping' }}).then((code) => (window.refusal = code))")
+    page.clock.fast_forward(60_000)
+    assert page.evaluate("refusal") == "busy"
+    with bridge_to(server, port):
+        page.wait_for_function("() => window.player?.speech?.gestures.length")
+    with bridge_to(server, port):
+        assert page.evaluate(f"link.ready.then(() => ({ask})({{ type: 'ping' }}))") == "pong"
         assert page.evaluate(ask, {"type": "speak"}) == "bad_request"
+
+
+SPEAK = """async ({ bridge, text, pcm, rate }) => {
+  const { NodLink, NodPlayer } = await import(`http://${bridge}/agent-nod.js`);
+  const link = new NodLink(new NodPlayer());
+  const bytes = Uint8Array.from(atob(pcm), (letter) => letter.charCodeAt());
+  const floats = Float32Array.from(new Int16Array(bytes.buffer), (sample) => sample / 32768);
+  // Stereo, too fast for the service, and with so much silence that it is sent in chunks.
+  const buffer = new AudioBuffer({ numberOfChannels: 2, sampleRate: 4 * rate, length: 60 * rate });
+  buffer.getChannelData(1).set(new Float32Array(4 * floats.length).map((_, at) => floats[at >> 2]));
+  const kinds = [buffer, floats, new Int16Array(bytes.buffer), bytes.buffer, pcm];
+  const speak = (audio) => link.speak({ text, audio, sample_rate: rate, seed: 0 });
+  return Promise.all(kinds.map(speak));
+}"""
+
+
+def test_it_sends_any_kind_of_audio_to_the_bridge_that_served_it(page, server, site, voice):
+    page.goto(site({"index.html": ""}))
+    with bridge_to(server) as bridge:
+        given = {"text": voice.text, "pcm": base64.b64encode(voice.pcm).decode()}
+        plans = page.evaluate(SPEAK, given | {"bridge": bridge.address, "rate": voice.rate})
+    for plan in plans:
+        voice.check(plan["words"], plan["gestures"])
+        assert plan["final"]
+        assert len(plan["angles"]["pitch"]) > 60 * plan["words"][-1]["end"]
 
 
 WATCH = """async ({ plan, sound, recipe }) => {
@@ -169,7 +192,6 @@ WATCH = """async ({ plan, sound, recipe }) => {
 
 
 def test_the_documented_recipe_follows_a_real_audio_element(module, planner):
-    manual = (rigs.EXAMPLES.parent / "docs/adapters/web.md").read_text(encoding="utf-8")
     with wave.open(sound := io.BytesIO(), "wb") as file:
         file.setparams((1, 2, 8000, 0, "NONE", ""))
         file.writeframes(bytes(2 * 16_000))
@@ -180,7 +202,7 @@ def test_the_documented_recipe_follows_a_real_audio_element(module, planner):
         {
             "plan": msgspec.to_builtins(plan),
             "sound": f"data:audio/wav;base64,{base64.b64encode(sound.getvalue()).decode()}",
-            "recipe": re.findall(r"```js\n(.*?)```", manual, re.S)[1],
+            "recipe": snippets("adapters/web.md")[1].splitlines()[-1],
         },
     )
     (nod,) = plan.gestures

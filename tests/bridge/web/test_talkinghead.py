@@ -1,56 +1,66 @@
 """The TalkingHead example, on the real npm package and a real avatar."""
 
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
+import numpy as np
 import pytest
-
-from agent_nod_bridge.adapters.websocket import WebSocketBridge
+from playwright.sync_api import expect
 
 from ..adapters import rigs
+from .pages import bridge_to
 
 EXAMPLE = rigs.EXAMPLES / "talkinghead"
-# Hold the utterance at `time`, and say where the chin and the crown are on the screen.
-LOOK = """async (time) => {
-  const { Vector3 } = await import("three");
-  head.setSlowdownRate(1e6); // or the body's idle sway would move them too
-  const { zero } = player.speech;
-  player.clock = () => zero + time;
-  const frame = head.renderer.info.render.frame;
-  while (head.renderer.info.render.frame < frame + 4) await new Promise(requestAnimationFrame);
-  const [chin, crown] = [new Vector3(0, -0.03, 0.1), new Vector3(0, 0.2, 0)].map((point) =>
-    head.objectHead.localToWorld(point).project(head.camera),
-  );
-  return { chin_up: chin.y, chin_right: chin.x, crown_right: crown.x };
+# All of TalkingHead's animation runs, on a clock that the test turns. Only the pixels are skipped.
+# `watch` gives, for each frame, the head's angles as the camera sees them and the player's.
+TAKE_THE_CLOCK = """async () => {
+  const { Euler, Quaternion } = await import("three");
+  window.requestAnimationFrame = head.renderer.render = () => {};
+  let seed = 1;
+  Math.random = () => (seed = (seed * 16807) % 2147483647) / 2147483647;
+  player.clock = () => head.animClock / 1000;
+  window.watch = (seconds) => Array.from({ length: 25 * seconds }, () => {
+    head.animate(head.animTimeLast + 40);
+    const seen = head.camera.getWorldQuaternion(new Quaternion()).invert()
+      .multiply(head.objectHead.getWorldQuaternion(new Quaternion()));
+    const { x, y, z } = new Euler().setFromQuaternion(seen, "YXZ");
+    // She faces us, so her own left is the screen's right, and a roll that way is clockwise.
+    return [[x, y, -z].map((angle) => (angle * 180) / Math.PI), Object.values(player.pose())];
+  });
 }"""
 
 
+def error_in(frames):
+    seen, planned = np.swapaxes(frames, 0, 1)
+    return np.abs(seen - planned).max()
+
+
 @pytest.fixture
-def avatar(page, server, data, tmp_path):
+def example(site):
     rigs.require((EXAMPLE / "node_modules").is_dir(), "TalkingHead")
-    page.route("**/avatar.glb", lambda route: route.fulfill(path=data / "avatar/brunette-t.glb"))
-    bridge = WebSocketBridge("127.0.0.1", 0, server=server.endpoint, events=server.events_endpoint)
-    files = partial(SimpleHTTPRequestHandler, directory=EXAMPLE)
-    with rigs.in_thread(bridge.run), ThreadingHTTPServer(("127.0.0.1", 0), files) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
-        page.set_viewport_size({"width": 480, "height": 300})
-        page.goto(f"http://127.0.0.1:{site.server_port}/?port={bridge.address.split(':')[1]}")
-        page.wait_for_function("() => window.player", timeout=90_000)
-        yield page
-        site.shutdown()
+    return site({name: EXAMPLE / name for name in ("index.html", "node_modules")})
 
 
-def test_the_head_moves_the_right_way_on_screen(avatar):
-    avatar.click("button")
-    avatar.wait_for_function("() => player.speech", timeout=1000 * rigs.PATIENCE)
-    stroke = avatar.evaluate("player.speech.gestures[0].stroke")
-    rest, nod = avatar.evaluate(LOOK, 100), avatar.evaluate(LOOK, stroke)
-    assert nod["chin_up"] < rest["chin_up"] - 0.01
+def test_on_screen_the_head_follows_the_plan_and_nothing_else(page, example, site, server, data):
+    port, status = rigs.free_port(), page.get_by_role("status")
+    page.set_viewport_size({"width": 480, "height": 120})
+    page.goto(f"{example}?port={port}")
+    expect(status).to_contain_text("No avatar")
+    site({"avatar.glb": data / "avatar/brunette-t.glb"})
+    page.reload()
+    expect(status).to_contain_text("Waiting for `agent-nod serve`")
+    with bridge_to(server, port):
+        expect(status).to_be_empty()
+        page.fill("input", "No, I can't do that.")
+        page.evaluate(TAKE_THE_CLOCK)
+        page.evaluate("watch(2)")  # the camera settles
+        for _ in range(8):
+            assert error_in(page.evaluate("watch(5)")) < 2
+            page.evaluate("document.forms[0].say.click()")
+            rigs.wait_until(lambda: page.evaluate("head.animQueue.some((a) => a.vs.function)"))
+            frames = page.evaluate("watch(1)")
+            assert error_in(frames) < 2
+            assert np.ptp(np.array(frames)[:, 0, 1]) > 6, "no shake"
+            page.evaluate("document.forms[0].stop.click()")
+            assert page.evaluate("[head.isSpeaking, player.time()]") == [False, None]
 
-    angles = {"start": 0, "fps": 1, "pitch": [0] * 3, "yaw": [0, 10, 0], "roll": [0, 0, 10]}
-    plan = {"words": [{"text": "a", "start": 0, "end": 3}], "gestures": [], "angles": angles}
-    avatar.evaluate("(plan) => player.feed(plan)", plan)
-    # She faces us, so her own left is the screen's right.
-    assert avatar.evaluate(LOOK, 1)["chin_right"] > rest["chin_right"] + 0.01
-    assert avatar.evaluate(LOOK, 2)["crown_right"] > rest["crown_right"] + 0.01
+        assert error_in(page.evaluate("head.lookAt(0, 0, 1000), watch(3)")) > 10
+        assert error_in(page.evaluate("watch(1)")) < 2
+    expect(status).to_contain_text("Waiting")
