@@ -2,7 +2,8 @@
 
 const RADIANS = Math.PI / 180;
 const OWN_CHANNELS = ["headRotateX", "headRotateY", "headRotateZ"];
-const HEAD_ON_NECK = 0.25; // radians of pitch, at which TalkingHead's eye contact looks level
+const RESTING_PITCH = 0.07; // radians; a head that is quite upright looks haughty
+const HEAD_ON_NECK = 0.2; // radians of pitch, at which TalkingHead's eye contact looks level
 const WIDEST_TURN = 0.8; // radians toward the viewer
 const WIDEST_TWIST = 0.9; // radians by which the neck makes up for the body
 const HANDOVER_MS = 700;
@@ -57,7 +58,7 @@ function faceViewer(head, amount) {
   const wanted = inWorld(neck.parent)
     .invert()
     .multiply(inWorld(armature))
-    .multiply(turn(head, -HEAD_ON_NECK, bearing(head), 0));
+    .multiply(turn(head, RESTING_PITCH - HEAD_ON_NECK, bearing(head), 0));
   const twist = Math.min(neck.quaternion.angleTo(wanted), WIDEST_TWIST);
   neck.quaternion.rotateTowards(wanted, amount * twist);
   skull.quaternion.slerp(onNeck, amount);

@@ -60,7 +60,7 @@ def test_by_keyboard_she_says_it_nods_and_is_interrupted(demo):
 
 def test_a_nod_turns_the_head_rather_than_sliding_it(demo):
     drops = demo.evaluate("""async () => {
-      const { drawHead } = await import("/head.js");
+      const { drawHead } = await import("/demo/head.js");
       const heights = (pitch) => {
         drawHead(document.querySelector("#stage svg"), { pitch, yaw: 0, roll: 0 });
         return ["nose", "near-ear", "bun"].map((id) => document.getElementById(id).getBBox().y);

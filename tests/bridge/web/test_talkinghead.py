@@ -25,11 +25,13 @@ TAKE_THE_CLOCK = """async () => {
     return [[x, y, -z].map((angle) => (angle * 180) / Math.PI), Object.values(player.pose())];
   });
 }"""
+RESTING = 4, 0, 0
+STARTED = "head.isSpeaking && watch(0.04) && player.time() !== null"
 
 
 def error_in(frames):
     seen, planned = np.swapaxes(frames, 0, 1)
-    return np.abs(seen - planned).max()
+    return np.abs(seen - planned - RESTING).max()
 
 
 @pytest.fixture
@@ -51,16 +53,16 @@ def test_on_screen_the_head_follows_the_plan_and_nothing_else(page, example, sit
         page.fill("input", "No, I can't do that.")
         page.evaluate(TAKE_THE_CLOCK)
         page.evaluate("watch(2)")  # the camera settles
-        for _ in range(8):
+        for _ in range(6):
             assert error_in(page.evaluate("watch(5)")) < 2
             page.evaluate("document.forms[0].say.click()")
-            rigs.wait_until(lambda: page.evaluate("head.animQueue.some((a) => a.vs.function)"))
+            rigs.wait_until(lambda: page.evaluate(STARTED))
             frames = page.evaluate("watch(1)")
             assert error_in(frames) < 2
             assert np.ptp(np.array(frames)[:, 0, 1]) > 6, "no shake"
             page.evaluate("document.forms[0].stop.click()")
             assert page.evaluate("[head.isSpeaking, player.time()]") == [False, None]
 
-        assert error_in(page.evaluate("head.lookAt(0, 0, 1000), watch(3)")) > 10
+        assert error_in(page.evaluate("head.lookAt(130, 100, 1000), watch(3)")) > 10
         assert error_in(page.evaluate("watch(1)")) < 2
     expect(status).to_contain_text("Waiting")

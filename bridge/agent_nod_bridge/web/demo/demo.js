@@ -1,7 +1,7 @@
 // The demo page. It is an ordinary client of the default agent, so it shows whatever any other
 // client makes that agent say, too.
 
-import { NodLink, NodPlayer } from "./agent-nod.js";
+import { NodLink, NodPlayer } from "../agent-nod.js";
 import { drawHead } from "./head.js";
 import { drawTimeline } from "./timeline.js";
 import { localVoices, sayAloud } from "./voice.js";
@@ -11,7 +11,7 @@ const BLINK_SECONDS = 0.16;
 
 const $ = (id) => document.getElementById(id);
 const form = $("controls");
-const drawing = await (await fetch("head.svg")).text();
+const drawing = await (await fetch("demo/head.svg")).text();
 const head = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
 const player = new NodPlayer();
 const link = new NodLink(player, { url: location.origin.replace(/^http/, "ws") });
