@@ -17,6 +17,7 @@ from rig import (
     web_sentences,
 )
 
+ANGLES = "agent-nod with angles"
 TURN = 25  # sentences that each server gets before the next, in random order
 
 
@@ -25,20 +26,21 @@ def main(spacy_model: str = "en_core_web_sm") -> None:
         "bare echo": [BASELINES, "echo"],
         "plain build": [BASELINES, "plain", spacy_model],
         "agent-nod": SERVE,
-        "agent-nod with a style": [*SERVE, "--style", "lively"],
+        ANGLES: SERVE,
     }
     turns = [turn for turn in assistant_turns() if 12 <= len(turn.split()) <= 20]
     for title, sentences in (
         ("web text", web_sentences(12, 20)),
-        ("assistant turns", turns[:1500]),
+        ("assistant turns", turns[:500]),
     ):
         times, draw = defaultdict(list), random.Random(0)
         with ExitStack() as stack:
             started = {name: stack.enter_context(running(*how)) for name, how in servers.items()}
             sockets = {name: dealer(server) for name, server in started.items()}
             for first in range(0, len(sentences), TURN):
-                messages = [request(text=text) for text in sentences[first : first + TURN]]
                 for name, socket in draw.sample(list(sockets.items()), len(sockets)):
+                    fields = {"fps": 60} if name == ANGLES else {}
+                    messages = [request(text=t, **fields) for t in sentences[first : first + TURN]]
                     times[name] += [round_trip(socket, message) for message in messages]
         print(f"{title}, {len(sentences)} sentences, on new servers")
         plain, echo = np.median(times["plain build"]), np.median(times["bare echo"])
