@@ -70,8 +70,6 @@ def audio_fields(path: Path) -> dict[str, Any]:
     from agent_nod.audio import read_audio
 
     samples, rate = read_audio(path)
-    if not len(samples):
-        raise InputError(f"{path} holds no sound")
     return {"audio": samples, "sample_rate": rate}
 
 

@@ -50,6 +50,7 @@ def serve(
 
     allow_many_connections()
     planner = make_planner(model, scorer, styles, spacy_model, key_words)
+    planner.text_models.warm_up()
     server = Server(planner, bind, publish, keys=keys, insecure=insecure)
     for number in stops:
         signal.signal(number, lambda *_: server.stop())

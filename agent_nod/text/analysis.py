@@ -1,7 +1,6 @@
 """Everything that the text models say about a phrase."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -13,12 +12,12 @@ from msgspec import Struct
 from agent_nod.files import read_text
 from agent_nod.languages.english.language import English
 from agent_nod.languages.language import Stance
-from agent_nod.languages.lexeme import Features, Lexeme
 from agent_nod.languages.listed import ListedLanguage
 from agent_nod.languages.word_lists import code_of
 from agent_nod.text.acts import predict_act
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.network import Network, WindowNetwork
+from agent_nod.text.reader import read_phrases
 from agent_nod.text.tagger import NetworkTagger, SpacyTagger, Tag, Tagger
 from agent_nod.text.tokens import Phrase
 
@@ -57,6 +56,11 @@ class TextModels:
             WindowNetwork(Network.load(folder / "prominence.npz")),
         )
 
+    def warm_up(self) -> None:
+        """Meet the commonest words now, since a word costs most the first time."""
+        for phrase in read_phrases(self.lexicon, read_text(SHIPPED / "text" / "common-words.txt")):
+            self.analyse(phrase, "inform")
+
     def lexicon_for(self, tag: str | None) -> Lexicon:
         """`tag` is a language's, in BCP 47."""
         if tag is None or (code := code_of(tag)) == "en":
@@ -68,14 +72,12 @@ class TextModels:
     def analyse(self, phrase: Phrase, act: str | None = None) -> Analysis:
         lexemes, language, tags = phrase.lexemes, phrase.language, self.tagger.tag(phrase)
         if (prominence := language.prominence(lexemes)) is None:
-            plain, stressed, strong = self.prominence.scores(prominence_features(lexemes, tags)).T
+            plain, stressed, strong = self.prominence.scores(
+                [each.features for each in lexemes], [tag.pos for tag in tags]
+            ).T
             prominence = (np.logaddexp(stressed, strong) - plain).tolist()
         act = act or predict_act(self.acts, lexemes)
         return Analysis(phrase, tags, act, prominence, language.read_stance(lexemes, phrase.opener))
-
-
-def prominence_features(lexemes: Sequence[Lexeme], tags: Sequence[Tag]) -> list[Features]:
-    return [f"{tag.pos}\t{lexeme.features}" for tag, lexeme in zip(tags, lexemes, strict=True)]
 
 
 def load_lexicon(key_words: Path | None = None, folder: Path = SHIPPED / "text") -> Lexicon:

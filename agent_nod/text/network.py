@@ -109,16 +109,20 @@ class WindowNetwork:
         self._embedding = np.pad(network.embedding, ((0, 1), (0, 0)))
         self._shares = lru_cache(CACHED_WORDS)(self._compute_shares)
         self._edge = self._compute_shares(EDGE) * REACH
+        self._blank = bytes(len(self._edge))
 
-    def scores(self, words: Sequence[Features]) -> FloatArray:
-        """Return (words, labels) logits."""
-        shares = b"".join([self._edge, *map(self._shares, words), self._edge])
-        # A view in which [slot, word] is the share of the neighbour that stands at that slot.
+    def scores(self, words: Sequence[Features], tags: Sequence[str] = ()) -> FloatArray:
+        """Return (words, labels) logits. `tags` are one more feature for each word, if given."""
+        parts = [self._edge, *map(self._shares, words), self._edge]
+        if tags:
+            parts += self._blank, *map(self._shares, tags), self._blank
+        # A view in which [part, slot, word] is the share of the neighbour that stands at that slot.
         slot, unit = self._embedding.strides
-        shape = WINDOW, len(words), self._embedding.shape[1]
-        strides = (WINDOW + 1) * slot, WINDOW * slot, unit
-        view = np.ndarray(shape, self._embedding.dtype, shares, 0, strides)
-        return self.network.scores(np.add.reduce(view))
+        shape = 1 + bool(tags), WINDOW, len(words), self._embedding.shape[1]
+        part = (len(words) + 2 * REACH) * WINDOW * slot
+        strides = part, (WINDOW + 1) * slot, WINDOW * slot, unit
+        view = np.ndarray(shape, self._embedding.dtype, b"".join(parts), 0, strides)
+        return self.network.scores(np.add.reduce(view, (0, 1)))
 
     def _compute_shares(self, features: Features) -> bytes:
         """A (WINDOW, hidden) array, as bytes, which join several times faster than arrays."""

@@ -1,17 +1,19 @@
 """Parts of speech and phrase starts, from our own network or any spaCy pipeline."""
 
+from __future__ import annotations
+
 import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple, Protocol
-
-import spacy
-from spacy.tokens import Doc, Token
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from agent_nod.text.network import Network, WindowNetwork
 from agent_nod.text.tokens import Phrase
 from agent_nod_bridge import InputError
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
 
 _VERBS = {"AUX", "VERB"}
 _NOMINALS = {"DET", "NUM", "NOUN", "PRON", "PROPN"}
@@ -45,6 +47,8 @@ class NetworkTagger:
 
 class SpacyTagger:
     def __init__(self, name: str) -> None:
+        import spacy  # it takes most of a second, and only this tagger needs it
+
         self._lock = threading.Lock()  # two threads must not share a memory zone
         try:
             self.nlp = spacy.load(name, exclude=["ner", "lemmatizer"])

@@ -62,8 +62,10 @@ class TimedSpan(Struct, gc=False):
 def stroke_of(lexeme: Lexeme, start: float, end: float) -> float:
     """When a gesture on a word should peak: on its stressed syllable."""
     # Aligners often count the pause after a word as part of it.
-    spoken = min(end - start, LONGEST_STRETCH * lexeme.milliseconds / 1000)
-    return start + min(spoken * lexeme.stress + HEAD_LAG, 0.95 * spoken)
+    spoken, longest = end - start, LONGEST_STRETCH * lexeme.milliseconds / 1000
+    spoken = spoken if spoken < longest else longest  # quicker than `min`, and run for each word
+    lag, latest = spoken * lexeme.stress + HEAD_LAG, 0.95 * spoken
+    return start + (lag if lag < latest else latest)
 
 
 def span_of(timed: Token, following: Token | None = None) -> tuple[float, float]:

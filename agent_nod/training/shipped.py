@@ -27,6 +27,7 @@ FILES = (
     "text/acts.npz",
     "text/prominence.npz",
     "text/stance.npz",
+    "text/common-words.txt",
     "nods/model.json",
 )
 MEETING_SENTENCES = 20_000  # for the tagger; more would drown out the written text
@@ -42,7 +43,7 @@ def rebuild(
     seed: int,
     outputs: Outputs,
 ) -> None:
-    tagger_file, acts_file, prominence_file, stance_file, model_file = (
+    tagger_file, acts_file, prominence_file, stance_file, words_file, model_file = (
         out / name for name in FILES
     )
     lexicon, teaching = load_lexicon(folder=out / "text"), SpacyTagger(teacher)
@@ -57,6 +58,8 @@ def rebuild(
     corpora = {"assistant": assistant_turns, "meeting": meeting, "prose": prose}
     with outputs.writing(stance_file):
         build_classifier(corpora, answers, seed).save(stance_file)
+
+    outputs.write_text(words_file, text_models.common_words(corpora.values()))
 
     log.info("teaching the tagger, which takes some minutes")
     spoken, written = _sentences(lexicon, meeting), _sentences(lexicon, prose + assistant_turns)

@@ -104,17 +104,20 @@ class PhraseCues:
         room = min(cue.room, until - cue.time)
         return Cue(time, cue.function, cue.priority, first_word + word, strength, confidence, room)
 
-    def accents(self, span: TimedSpan) -> Iterator[Accent]:
-        tokens, prominence = self.phrase.tokens, self._analysis.prominence
+    def accents(self, span: TimedSpan) -> list[Accent]:
+        tokens, prominence, stroke = self.phrase.tokens, self._analysis.prominence, span.stroke
         asks_from = len(tokens) - c.QUESTION_WORDS * self._stance.question
-        mood = c.SOMBRE_STRESS if self._sombre else 1.0
-        for word, (place, start, end) in enumerate(
-            zip(span.places, span.starts, span.ends, strict=True)
-        ):
-            token = tokens[max(place, 0)]
-            stress = 1.0 if token.emphasised else probability(prominence[max(place, 0)])
-            closes, asks = bool(token.lexeme.mark), place >= asks_from
-            yield Accent(start, span.stroke(word), end, mood * stress, closes, token.ends, asks)
+        mood, accents = c.SOMBRE_STRESS if self._sombre else 1.0, []
+        for word, place in enumerate(span.places):
+            token = tokens[place if place > 0 else 0]
+            stress = 1.0 if token.emphasised else probability(prominence[place if place > 0 else 0])
+            start, end, closes = span.starts[word], span.ends[word], token.lexeme.mark != ""
+            accents.append(
+                Accent(
+                    start, stroke(word), end, mood * stress, closes, token.ends, place >= asks_from
+                )
+            )
+        return accents
 
     def explained(self, span: TimedSpan, *, opens_phrase: bool) -> Iterator[Word]:
         for word, token in enumerate(span.tokens):

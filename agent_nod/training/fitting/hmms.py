@@ -1,19 +1,17 @@
-"""Fits the paper's two HMMs with hmmlearn, and chooses their size by cross-validation."""
+"""Fits the paper's two HMMs, and chooses their size by cross-validation."""
 
 import logging
 from collections.abc import Sequence
 
 import numpy as np
-from hmmlearn.hmm import CategoricalHMM
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from sklearn.model_selection import StratifiedKFold
 
 from agent_nod.arrays import IntArray
 from agent_nod.scoring.hmm import SYMBOL_COUNT, Hmm, HmmPair
 
 log = logging.getLogger(__name__)
-# On a small corpus it warns, at every iteration, of a degeneracy that the smoothing prevents.
-logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 STATE_COUNTS = (2, 4, 6, 8, 12)
 FOLDS = 10
@@ -21,6 +19,7 @@ SHARED_ITERATIONS, OWN_ITERATIONS = 25, 5
 SMOOTHING = 0.1  # pseudo-observations of each symbol in each state
 MOST_TRIGRAMS = 30_000  # of a class; more only take longer
 MOST_TRIGRAMS_TO_CHOOSE = 4_000
+_SHAPE = (SYMBOL_COUNT,) * 3
 
 Labels = NDArray[np.bool_]
 
@@ -39,34 +38,30 @@ def random_hmm(trigrams: IntArray, states: int, rng: np.random.Generator) -> Hmm
 
 
 def refine(hmm: Hmm, trigrams: IntArray, iterations: int) -> Hmm:
-    """Run Baum-Welch on (n, 3) symbols.
+    """Run Baum-Welch on (n, 3) symbols, each distinct trigram once and all of them together.
 
-    hmmlearn spends far longer on each sequence than on each symbol, so the trigrams go in as one
-    sequence, each led by a separator that only an extra state emits. That state's transitions are
-    the start probabilities. While all states return to it equally often, the result is the same.
+    A test holds it equal to hmmlearn's, which takes them one at a time and far longer.
     """
-    sequence = np.insert(trigrams, 0, SYMBOL_COUNT, axis=1).reshape(-1, 1)
-    sequence = np.append(sequence, [[SYMBOL_COUNT]], axis=0)
-    states = len(hmm.start)
-    model = CategoricalHMM(
-        states + 1,
-        n_features=SYMBOL_COUNT + 1,
-        n_iter=1,
-        init_params="",
-        implementation="scaling",
-        emissionprob_prior=1 + SMOOTHING,
+    codes, counts = np.unique(np.ravel_multi_index(trigrams.T, _SHAPE), return_counts=True)
+    symbols = np.array(np.unravel_index(codes, _SHAPE))  # (3, distinct)
+    seen = csr_array(
+        (np.ones(symbols.size), (symbols.ravel(), range(symbols.size))),
+        (SYMBOL_COUNT, symbols.size),
     )
     for _ in range(iterations):
-        model.startprob_ = np.eye(states + 1)[0]
-        model.transmat_ = np.block(
-            [[0, hmm.start], [np.full((states, 1), 0.5), hmm.transition / 2]]
-        )
-        model.emissionprob_ = np.block(
-            [[np.zeros(SYMBOL_COUNT), 1], [hmm.emission.T, np.zeros((states, 1))]]
-        )
-        model.fit(sequence)
-        moves, emission = model.transmat_[:, 1:] + 1e-12, model.emissionprob_[1:, :-1].T
+        first, second, third = hmm.emission[symbols]  # (distinct, states) each
+        forward = [hmm.start * first]
+        forward.append(forward[0] @ hmm.transition * second)
+        forward.append(forward[1] @ hmm.transition * third)
+        # Scaled by each trigram's count over its likelihood, so that products are expected counts.
+        backward = [(counts / forward[2].sum(axis=1))[:, None]] * 3
+        backward[1] = (third * backward[2]) @ hmm.transition.T
+        backward[0] = (second * backward[1]) @ hmm.transition.T
+        visits = [ahead * behind for ahead, behind in zip(forward, backward, strict=True)]
+        steps = forward[0].T @ (second * backward[1]) + forward[1].T @ (third * backward[2])
+        moves = np.vstack([visits[0].sum(axis=0), hmm.transition * steps]) + 1e-12
         moves /= moves.sum(axis=1, keepdims=True)
+        emission = seen @ np.vstack(visits) + SMOOTHING
         hmm = Hmm(moves[0], moves[1:], emission / emission.sum(axis=0))
     return hmm
 

@@ -1,10 +1,13 @@
 """Fits and scores the dialog-act and prominence networks."""
 
+import re
+import textwrap
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
 
 from agent_nod.languages.lexeme import Lexeme
 from agent_nod.text.acts import act_features, predict_act
-from agent_nod.text.analysis import prominence_features
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.network import Network, windows
 from agent_nod.text.reader import read_phrases
@@ -12,6 +15,9 @@ from agent_nod.text.tagger import Tagger
 from agent_nod.training.corpora.corpus import Recording
 from agent_nod.training.corpora.prosody import ReadSentence
 from agent_nod.training.fitting.networks import fit_network
+
+COMMON_WORDS = 8_000
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9'’-]+[.,?!]?")
 
 
 def without_head_gestures(recordings: Sequence[Recording]) -> list[Recording]:
@@ -39,12 +45,29 @@ def fit_prominence(
     samples, labels = [], []
     for sentence in sentences:
         phrases = read_phrases(lexicon, " ".join(sentence.words))
-        tagged = (prominence_features(phrase.lexemes, tagger.tag(phrase)) for phrase in phrases)
+        tagged = (
+            [
+                f"{tag.pos}\t{each.features}"
+                for tag, each in zip(tagger.tag(phrase), phrase.lexemes, strict=True)
+            ]
+            for phrase in phrases
+        )
         found = [window for words in tagged for window in windows(words)]
         if len(found) == len(sentence.words):  # else some of it read as markup
             samples += found
             labels += [str(level) for level in sentence.levels]
     return fit_network(samples, labels, hidden=16, epochs=10, min_count=25, penalty=0.5, seed=seed)
+
+
+def common_words(corpora: Iterable[Iterable[str]]) -> str:
+    """The commonest words as written, punctuation and all, each corpus counting equally."""
+    shares: dict[str, float] = defaultdict(float)
+    for texts in corpora:
+        words = " ".join(texts).split()
+        for word, count in Counter(words).items():
+            shares[word] += (count / len(words)) ** 0.5 * bool(_PLAIN_WORD.fullmatch(word))
+    commonest = nlargest(COMMON_WORDS, shares, key=shares.__getitem__)
+    return textwrap.fill(" ".join(commonest), 100, break_on_hyphens=False) + "\n"
 
 
 def _segments(

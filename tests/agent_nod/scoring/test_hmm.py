@@ -27,7 +27,7 @@ def test_trigram_scores_equal_hmmlearns(planner):
     assert pair.log_ratio(trigrams) == pytest.approx(expected)
 
 
-def test_fitting_one_long_sequence_equals_fitting_each_trigram():
+def test_fitting_equals_hmmlearns():
     rng = np.random.default_rng(1)
     trigrams = rng.integers(6, size=(300, 3))
     start = hmms.random_hmm(trigrams, 3, rng)
