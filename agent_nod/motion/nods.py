@@ -1,50 +1,44 @@
 """Finding nods and shakes in a track.
 
-A swing is a sweep and a prompt return, so a turn or a change of posture has none. It counts if
-it stands out of the track's own quick motion and keeps to one axis. Swings in a row are one
-gesture.
+The energy in a few bands, beside the track's usual, says how likely a gesture is at each moment.
+The turning points nearby say where it starts and ends, and how large it is. Little is asked of
+its shape, since real nods ride on other motion.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
-from scipy.signal import butter, sosfiltfilt
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d, uniform_filter1d
+from scipy.signal import butter, find_peaks, sosfiltfilt
+from scipy.special import expit
 
-from agent_nod.arrays import FloatArray, runs
-from agent_nod.motion.sweeps import Sweep, find_sweeps
+from agent_nod.arrays import BoolArray, FloatArray, runs
 from agent_nod.motion.tracks.glitches import usual_step
 from agent_nod.motion.tracks.track import Track
 
 FPS = 50
-BAND = (1.5, 5.0)  # hertz: above posture and turns, below a tracker's jitter
-SMOOTHING = 0.04  # seconds
-
-# As multiples of the track's background level in the band:
-SALIENCE = 2.15  # a gesture's strongest swing
-BEYOND_NOISE = 3.3  # jitter alone hardly ever reaches this
-FOLLOW_THROUGH = 1.5  # its other swings
-LEAST_SWEEP = 4.0
-
-NOISE_GESTURES = 0.8  # a minute: more than jitter makes between SALIENCE and BEYOND_NOISE
-SLOW_SWING = 12  # a swing below the band has the level of its travel over this
-LEAST_DEGREES = 0.6
-LEAST_SPEED = 3.3  # a gesture's top speed, over the track's usual speed
-LEAST_SPEED_IF_SLOW = 5.5  # a few slow sweeps are more often the head swaying
-SLOW_SWEEP = 0.38  # seconds
-DOMINANCE = 1.25  # its level in the band, over the other axis's
-LEAST_RETURN = 0.35  # the smaller sweep of a swing, as a share of the larger
-LEAST_PACE = 0.3  # a sweep's top speed, as a share of its neighbours'
-LONGEST_SWEEP = 1.0  # seconds
-LONGEST_PAUSE = 0.16  # between quick sweeps
+BAND, JITTER = (1.5, 5.0), (7.5, 11.0)  # hertz: a gesture's, and a tracker's own
+# The log-odds of a gesture are a weighted sum of the logarithms of RMS levels over the usual one.
+TERMS = (  # weight, hertz, seconds, and whether it is along the gesture's axis or across it
+    (1.5, (2.0, 3.5), 1.5, True),
+    (1.2, (2.0, 4.0), 0.5, True),
+    (-0.4, (3.5, 6.0), 1.5, True),
+    (-0.6, (0.3, 1.2), 1.5, True),
+    (-0.4, (0.3, 2.0), 1.5, False),
+    (-0.7, BAND, 0.5, False),
+)
+BIAS = {"nod": -0.5, "shake": -1.3}  # shakes are rarer
+OVER_USUAL, OVER_JITTER = 1.9, 4.0  # unless the band stays above both, the odds fall steeply
+PLAIN_TRAVEL = 100  # usual levels; swings that add up to this are a gesture, however slow
+THRESHOLD = 0.3  # the least confidence, at a sensitivity of 1
+USUAL_DEGREES = 0.015, 0.5  # bounds on the usual level, so that a lively head can nod too
+LEAST_DEGREES = 1.0
+APART = 0.3  # seconds between gestures; nearer, the weaker is part of the stronger
+LONGEST = 10  # seconds that a gesture reaches to either side of its deepest point
 
 Kind = Literal["nod", "shake"]
 KINDS: tuple[Kind, ...] = ("shake", "nod")  # along the horizontal axis, and the vertical
-_FILTERS = [butter(2, band, "bandpass", fs=FPS, output="sos") for band in (BAND, (7.5, 11))]
 
 
 class Nod(Struct, frozen=True):
@@ -56,162 +50,127 @@ class Nod(Struct, frozen=True):
     amplitude: float  # from rest to the largest peak, in the track's unit
     frequency: float  # cycles a second
     repeats: int  # cycles
-
-
-@dataclass(frozen=True)
-class _Axis:
-    """One direction of an unbroken stretch of track; arrays are (n,) at FPS."""
-
-    position: FloatArray
-    smooth: FloatArray
-    speed: FloatArray  # of `smooth`, a sample
-    level: FloatArray  # RMS within BAND over half a second
-    jitter: FloatArray  # the same above BAND, where there is only noise
-
-
-@dataclass(frozen=True)
-class _Thresholds:
-    """What a gesture must reach on one axis of one track, in the track's unit."""
-
-    sweep: float  # each sweep's travel
-    swing: float  # each swing's strength
-    strongest_swing: float
-    beyond_noise: float
-    top_speed: float
-    slow_top_speed: float
-    extent: float
+    confidence: float  # 0 to 1
 
 
 def find_nods(track: Track, sensitivity: float = 1.0) -> list[Nod]:
     """Return the nods and shakes in time order. A `sensitivity` above 1 admits fainter ones."""
     time, position = track.resample(FPS)
-    spans = [span for span in runs(np.isfinite(position[:, 0])) if span.stop - span.start > FPS / 3]
-    if not spans:
+    seen = np.isfinite(position[:, 0])
+    if seen.sum() < FPS / 2:
         return []
-    stretches = [[_analyse(axis) for axis in position[span, :2].T] for span in spans]
-    least = LEAST_DEGREES / (track.degrees_per_unit or np.inf)
+    steps = np.nan_to_num(np.diff(position[:, :2], axis=0, prepend=position[:1, :2]))
+    axes = steps.cumsum(axis=0).T  # at rest through gaps
     found = []
     for along, kind in enumerate(KINDS):
-        axes, others = [both[along] for both in stretches], [both[1 - along] for both in stretches]
-        bar = _thresholds(axes, others, _grain(track.position[:, along]), least, sensitivity)
-        clear: list[Nod] = []
-        faint: list[Nod] = []
-        for span, axis, other in zip(spans, axes, others, strict=True):
-            sweeps = find_sweeps(axis.smooth, bar.sweep, stumble=round(0.08 * FPS))
-            for chain in _chains(sweeps, axis, bar):
-                strength = max(_strength(out, back, axis) for out, back in pairwise(chain))
-                if strength >= bar.strongest_swing and _is_gesture(kind, chain, axis, other, bar):
-                    gesture = _measure(kind, chain, axis.position, time[span])
-                    (clear if strength >= bar.beyond_noise else faint).append(gesture)
-        # Faint gestures are believed only where there are more than jitter would explain.
-        by_chance = 2 + NOISE_GESTURES * track.seconds_seen / 60
-        found += clear + (faint if len(faint) > by_chance else [])
-    return sorted(found, key=lambda nod: nod.start)
+        own, other = axes[along], axes[1 - along]
+        level, across = _level(own, BAND, 0.5), _level(other, BAND, 0.5)
+        jitter = float(np.median(_level(own, JITTER, 0.5)[seen]))
+        step = usual_step(np.diff(track.position[:, along]), 0) or 1.0  # a pixel, if it has them
+        usual = _usual_level(track, level[seen], across[seen], jitter, step)
+        least = max(2.5 * usual, 1.1 * step, LEAST_DEGREES / (track.degrees_per_unit or np.inf))
+        odds, turns = _log_odds(own, other, usual, jitter), _turning_points(own, least)
+        for deepest in turns[(level > across)[turns[:, 0].astype(int)]]:
+            swing = _swing_around(deepest, turns, own)
+            # Up and back is a jerk, and aside and back a glance.
+            if len(swing) > 1 or (len(swing) and kind == "nod" and deepest[1] > 0):
+                travel = np.median(abs(swing[:, 1])) * min(len(swing), 8) / usual
+                best = max(BIAS[kind] + odds[int(deepest[0])], 3 * np.log(travel / PLAIN_TRAVEL))
+                found.append((round(float(expit(best)), 3), along, swing))
+    taken, nods = np.zeros(len(time), bool), []
+    for confidence, along, swing in sorted(found, key=lambda each: -each[0]):
+        if confidence >= least_confidence(sensitivity) and len(swing := _claim(swing, taken)):
+            nods.append(_measure(KINDS[along], swing, axes[along], time, confidence))
+    return sorted(nods, key=lambda nod: nod.start)
 
 
-def _analyse(position: FloatArray) -> _Axis:
-    padded = np.pad(position - position[0], FPS, mode="edge")
-    bands = np.array([sosfiltfilt(bandpass, padded) for bandpass in _FILTERS])
-    level, jitter = np.sqrt(np.abs(uniform_filter1d(bands**2, FPS // 2)))[:, FPS:-FPS]
-    smooth = gaussian_filter1d(position, SMOOTHING * FPS, mode="nearest")
-    return _Axis(position, smooth, np.abs(np.gradient(smooth)), level, jitter)
+def least_confidence(sensitivity: float) -> float:
+    """Twice the sensitivity admits motion that is about half as large."""
+    return THRESHOLD / (THRESHOLD + (1 - THRESHOLD) * sensitivity**2)
 
 
-def _grain(position: FloatArray) -> float:
-    """The step of a track that moves in whole steps, such as pixels; else 0."""
-    steps = np.diff(position)
-    grain = usual_step(steps, 0.25)
-    if not grain:
-        return 0.0
-    multiples = np.abs(steps[steps != 0]) / grain
-    return grain if np.mean(np.abs(multiples - multiples.round()) < 0.02) > 0.8 else 0.0
+def _log_odds(own: FloatArray, other: FloatArray, usual: float, jitter: float) -> FloatArray:
+    lasting = minimum_filter1d(_level(own, BAND, 0.5), round(0.3 * FPS))
+    clear = max(OVER_USUAL * usual, OVER_JITTER * jitter)
+    odds = 6 * np.log(np.clip(lasting / clear, 0.01, 1))
+    for weight, hertz, seconds, is_own in TERMS:
+        level = _level(own if is_own else other, hertz, seconds)
+        odds += weight * np.log(np.hypot(level / usual, 0.5))
+    return np.asarray(maximum_filter1d(odds, round(0.2 * FPS)))
 
 
-def _thresholds(
-    axes: list[_Axis], others: list[_Axis], grain: float, least: float, sensitivity: float
-) -> _Thresholds:
-    def whole(stretches: list[_Axis], signal: str) -> FloatArray:
-        return np.concatenate([getattr(stretch, signal) for stretch in stretches])
-
-    # The background is the median, unless gestures fill so much of the track that its quietest
-    # moments, or the other axis, show it to be far lower.
-    level = whole(axes, "level")
-    quiet, median = np.quantile(level, [0.1, 0.5])
-    jitter = float(np.median(whole(axes, "jitter")))
-    elsewhere = max(float(np.median(whole(others, "level"))), jitter)
-    ceiling = max(min(4 * quiet, 2 * elsewhere), 0.6 * grain)  # whole pixels hide slight motion
-    background = max(min(median, ceiling), 0.2 * grain, 0.002 * level.max())
-    lower, middle = np.quantile(whole(axes, "speed"), [0.25, 0.5])
-    speed = min(middle, 2 * lower)
-    return _Thresholds(
-        sweep=max(LEAST_SWEEP * background, least) / sensitivity,
-        swing=FOLLOW_THROUGH * background / sensitivity,
-        strongest_swing=SALIENCE * background / sensitivity,
-        beyond_noise=BEYOND_NOISE * min(background, 2 * jitter) / sensitivity,
-        top_speed=LEAST_SPEED
-        * min(speed, 2 * float(np.median(whole(others, "speed"))))
-        / sensitivity,
-        slow_top_speed=LEAST_SPEED_IF_SLOW * speed / sensitivity,
-        extent=1.5 * grain,
+def _level(position: FloatArray, hertz: tuple[float, float], seconds: float) -> FloatArray:
+    """The RMS within a band, over the surrounding seconds."""
+    band = butter(2, hertz, "bandpass", fs=FPS, output="sos")
+    power = sosfiltfilt(band, np.pad(position, 2 * FPS, mode="edge")) ** 2
+    return np.asarray(
+        np.sqrt(abs(uniform_filter1d(power, round(seconds * FPS))))[2 * FPS : -2 * FPS]
     )
 
 
-def _strength(out: Sweep, back: Sweep, axis: _Axis) -> float:
-    """A swing's level in the band, or 0 if the sweeps make no swing."""
-    smaller, larger = sorted([abs(out.travel), abs(back.travel)])
-    if (
-        out.travel * back.travel > 0
-        or smaller < LEAST_RETURN * larger
-        or back.start - out.end > max(LONGEST_PAUSE * FPS, (out.length + back.length) / 6)
-        or max(out.length, back.length) > LONGEST_SWEEP * FPS
-    ):
-        return 0.0
-    return float(max(axis.level[out.start : back.end].max(), smaller / SLOW_SWING))
+def _usual_level(
+    track: Track, level: FloatArray, across: FloatArray, jitter: float, step: float
+) -> float:
+    """The median level. Where gestures fill the track it is theirs, so the other axis caps
+    it. Whole pixels, or a made-up track, can hide all slight motion."""
+    usual = min(float(np.median(level)), 2.5 * max(float(np.median(across)), jitter))
+    if scale := track.degrees_per_unit:
+        return max(float(np.clip(usual * scale, *USUAL_DEGREES) / scale), min(usual, 2 * jitter))
+    return max(usual, 0.15 * step, 0.005 * float(level.max()))
 
 
-def _chains(sweeps: list[Sweep], axis: _Axis, bar: _Thresholds) -> Iterator[list[Sweep]]:
-    """Yield runs of sweeps in which each makes a swing with the next, at a like pace."""
-    swings = [_strength(out, back, axis) > bar.swing for out, back in pairwise(sweeps)]
-    for run in runs(np.array(swings, bool)):
-        chain = sweeps[run.start : run.stop + 1]
-        speeds = np.array([sweep.top_speed for sweep in chain])
-        brisk = speeds >= LEAST_PACE * maximum_filter1d(speeds, 7)
-        yield from (chain[part] for part in runs(brisk) if part.stop - part.start > 1)
+def _turning_points(position: FloatArray, least: float) -> FloatArray:
+    """Return a row for each: its sample, its signed depth, its width at half that depth, and the
+    samples at which it starts and ends."""
+    smooth, rows = gaussian_filter1d(position, 0.03 * FPS, mode="nearest"), []
+    for sign in (1, -1):
+        at, peak = find_peaks(sign * smooth, prominence=least, width=(0, 0.65 * FPS), wlen=2 * FPS)
+        edges = 2 * peak["left_ips"] - at, 2 * peak["right_ips"] - at
+        rows.append(np.column_stack([at, sign * peak["prominences"], peak["widths"], *edges]))
+    turns = np.vstack(rows)
+    return np.asarray(turns[turns[:, 0].argsort()])
 
 
-def _is_gesture(
-    kind: Kind, chain: list[Sweep], axis: _Axis, other: _Axis, bar: _Thresholds
-) -> bool:
-    # Up and back is a jerk, and aside and back a glance.
-    if len(chain) == 2 and (kind == "shake" or chain[0].travel < 0):
-        return False
-    span = slice(chain[0].start, chain[-1].end + 1)
-    path, path_across = axis.speed[span].sum(), other.speed[span].sum()
-    leads_in_band = axis.level[span].mean() >= DOMINANCE * other.level[span].mean()
-    may_be_sway = len(chain) < 8 and span.stop - span.start > SLOW_SWEEP * FPS * len(chain)
-    return bool(
-        axis.speed[span].max() >= (bar.slow_top_speed if may_be_sway else bar.top_speed)
-        and np.ptp(axis.position[span]) > bar.extent
-        and path >= (1 if leads_in_band else 3) * path_across
-    )
+def _swing_around(deepest: FloatArray, turns: FloatArray, position: FloatArray) -> FloatArray:
+    """The turning points that go with one in pace and size; none if it is a mere ripple."""
+    at, reach = int(deepest[0]), round(0.4 * FPS)
+    turns = turns[slice(*turns[:, 0].searchsorted([at - LONGEST * FPS, at + LONGEST * FPS]))]
+    depths, travel = abs(turns[:, 1]), np.ptp(position[max(at - reach, 0) : at + reach])
+    if abs(deepest[1]) < max(travel / 4, 0.7 * depths[abs(turns[:, 0] - at) < reach].max()):
+        return turns[:0]
+    turns = turns[(depths > 0.45 * abs(deepest[1])) & (turns[:, 2] < 2.2 * deepest[2])]
+    gaps, widths = np.diff(turns[:, 0]), np.minimum(turns[1:, 2], turns[:-1, 2])
+    swing = np.cumsum(np.append(0, gaps > 2 * np.minimum(widths, deepest[2])))
+    return np.asarray(turns[swing == swing[turns[:, 0].searchsorted(deepest[0])]])
 
 
-def _measure(kind: Kind, chain: list[Sweep], position: FloatArray, time: FloatArray) -> Nod:
-    """Measure on the unsmoothed track, since smoothing makes quick nods smaller and slower."""
-    start, end = chain[0].start, chain[-1].end
-    rest = np.linspace(position[start], position[end], end - start + 1)
-    offset = position[start : end + 1] - rest
-    turns = [(out.end + back.start) / 2 - start for out, back in pairwise(chain)]
-    amplitude = max(np.abs(offset[max(int(turn) - 1, 0) : int(turn) + 3]).max() for turn in turns)
-    if len(turns) > 1:
-        period = 2 * (turns[-1] - turns[0]) / (len(turns) - 1)
-    else:  # a smooth dip covers half of its depth times its length
-        period = float(np.clip(2 * abs(offset.sum()) / amplitude, FPS / 8, 1.3 * len(offset)))
+def _measure(
+    kind: Kind, turns: FloatArray, position: FloatArray, time: FloatArray, confidence: float
+) -> Nod:
+    """Measure the size on the unsmoothed track, since smoothing makes quick nods smaller."""
+    at, _, widths, starts, ends = turns.T
+    start, end = max(round(starts[0]), 0), min(round(ends[-1]), len(time) - 1)
+    amplitude = np.abs(position[at.astype(int)] - position[start]).max()
+    half_cycle = np.diff(at).mean() if len(at) > 1 else widths[0]
     return Nod(
         kind,
         start=round(float(time[start]), 3),
         end=round(float(time[end]), 3),
         amplitude=float(f"{amplitude:.4g}"),
-        frequency=round(FPS / period, 2),
-        repeats=len(chain) // 2,
+        frequency=round(float(FPS / 2 / half_cycle), 2),
+        repeats=(len(at) + 1) // 2,
+        confidence=confidence,
     )
+
+
+def _claim(swing: FloatArray, taken: BoolArray) -> FloatArray:
+    """Take the time of a swing. Of one that meets a stronger, only two free cycles or more count."""
+    edges = swing[:, 3:].clip(min=0).astype(int)
+    free = runs(np.array([not taken[start : end + 1].any() for start, end in edges]))
+    part = max(free, key=lambda run: run.stop - run.start, default=slice(0, 0))
+    if part.stop - part.start < min(len(swing), 4):
+        return swing[:0]
+    taken[
+        max(edges[part][0, 0] - round(APART * FPS), 0) : edges[part][-1, 1] + round(APART * FPS)
+    ] = True
+    return swing[part]

@@ -66,5 +66,5 @@ def test_a_track():
     np.testing.assert_allclose(track.time, np.arange(100) / 25)
     assert track.unit == "face widths"
     np.testing.assert_allclose(track.position.max(axis=0), [0.0000748, 0.047474], atol=1e-6)
-    found = [(nod.kind, nod.start, nod.end) for nod in find_nods(track)]
+    found = [(nod.kind, round(nod.start, 1), round(nod.end, 1)) for nod in find_nods(track)]
     assert found == [("nod", 1, 1.5), ("nod", 2.6, 3.1)]

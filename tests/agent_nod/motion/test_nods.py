@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent_nod import NodPlanner
 from agent_nod.motion.inputs import read_track
 from agent_nod.motion.nods import find_nods
 from agent_nod.motion.tracks.track import Track
@@ -91,3 +92,25 @@ def test_a_real_head_that_only_drifts(data):
 @pytest.mark.parametrize("name", ["still.mp4", "turn.gif", "webcam-1080p.mp4"])
 def test_real_faces_that_do_not_nod(data, name):
     assert find_nods(read_track(data / "video" / name)) == []
+
+
+def test_sensitivity_only_adds_less_confident_nods(make):
+    sizes = np.geomspace(0.8, 6, len(STARTS))
+    pitch = sum(
+        make.nodding(TIME, [at], size, 2.5, 2) for at, size in zip(STARTS, sizes, strict=True)
+    )
+    noise = np.random.default_rng(3).normal(0, 0.3, (len(TIME), 2))
+    track = Track.from_positions("", TIME, np.column_stack([REST, pitch]) + noise, "track units")
+    few, usual, many = (find_nods(track, sensitivity) for sensitivity in (0.3, 1, 3))
+    assert set() < set(few) < set(usual) < set(many)
+    assert usual[0].confidence < 0.8 and usual[-1].confidence > 0.95
+
+
+def test_the_agents_nods_are_found_and_its_beats_are_not():
+    text = "We can leave early, and take the slow road along the coast to the market. Is it far? "
+    plan = NodPlanner().plan(20 * text, fps=30)
+    angles = plan.angles
+    found = found_in(angles.yaw, angles.pitch, time=np.arange(len(angles.yaw)) / 30)
+    met = [g for g in plan.gestures if any(n.start < g.stroke < n.end for n in found)]
+    assert len(met) >= 0.9 * len(plan.gestures) > 5
+    assert len(found) <= 1.3 * len(met) and {nod.kind for nod in found} == {"nod"}
