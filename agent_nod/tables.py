@@ -15,7 +15,7 @@ from functools import cached_property, partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Literal, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,7 @@ MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null"
 SUMMARIES = frozenset(["total", "totals", "grand total", "sum", "mean", "average", "median"])
 
 _USUAL_UNIT = re.compile(r"[(\[](s|secs?|seconds|deg|degrees|°|px|pixels)[)\]]$")
+_ROW_IN_CELL = re.compile(r"\n[^\n]*\d[,;|]\d")
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")  # noqa: RUF001
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 
@@ -161,16 +162,24 @@ def read_table(
 
 
 def read_rows(path: Path) -> list[Row]:
-    """Read every row that is not empty, header or not, with each cell stripped of spaces."""
+    """Read every row that is not empty, header or not, with each cell stripped of spaces.
+
+    Between tabs a quotation mark is just text, as ELAN writes it, unless two enclose the cell.
+    """
 
     def rows_split(reading: Callable[[], Iterator[Row]]) -> int:
         return sum(len(row.cells) > 1 for row in islice(reading(), HEADER_SEARCH_ROWS))
 
     # A space splits any prose, so the first separator that does about as well as the best wins.
-    readings = _readings(path)
+    readings = _readings(path, quoted_tabs=False)
     enough = 0.8 * max(map(rows_split, readings))
     reading = next(reading for reading in readings if rows_split(reading) >= enough)
-    return [Row(line, [cell.strip() for cell in cells]) for line, cells in reading()]
+    rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in reading()]
+    for line, cells in rows:
+        if swallowed := next(filter(_ROW_IN_CELL.search, cells), None):
+            first = line - swallowed.count("\n")
+            raise InputError(f"{path}, line {first}: a quotation mark is not closed")
+    return rows
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -228,20 +237,20 @@ def _collect(
             )
         lines.append(line)
         picked.append(pick(cells))
-        if not _is_summary(cells):
+        if not is_summary(cells):
             body = len(lines)
     del lines[body:], picked[body:]
     columns = {name: [row[index].strip() for row in picked] for index, name in enumerate(places)}
     return Table(path, lines, columns, {n: header.cells[place] for n, place in places.items()})
 
 
-def _is_summary(cells: list[str]) -> bool:
+def is_summary(cells: list[str]) -> bool:
     """Whether a row is a label such as "Total" and then numbers, as spreadsheets end with."""
     filled = filter(None, map(str.strip, cells))
     return next(filled, "").casefold().rstrip(":") in SUMMARIES and all(map(is_number, filled))
 
 
-def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:
+def _readings(path: Path, quoted_tabs: bool = True) -> list[Callable[[], Iterator[Row]]]:
     """List the ways to read a file: a workbook by each sheet, text by each separator."""
     if not path.is_file():
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'missing'}; give a table")
@@ -249,20 +258,29 @@ def _readings(path: Path) -> list[Callable[[], Iterator[Row]]]:
         return [partial(_sheet_rows, sheet) for sheet in _read_sheets(path)]
     with path.open("rb") as file:
         encoding = encoding_of(file, path)
-    return [partial(_text_rows, path, encoding, separator) for separator in SEPARATORS]
+    return [
+        partial(_text_rows, path, encoding, each, quoted_tabs or each != "\t")
+        for each in SEPARATORS
+    ]
 
 
-def _text_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
+def _text_rows(path: Path, encoding: str, separator: str, quoted: bool) -> Iterator[Row]:
     with path.open(encoding=encoding, newline="") as file:
-        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True, quoting=quoting)
         try:
             for cells in reader:
+                cells = cells if quoted else list(map(_unquoted, cells))
                 if any(map(str.strip, cells)) and not cells[0].startswith("sep="):
                     yield Row(reader.line_num, cells)
         except UnicodeError:
             raise not_text(path) from None
         except csv.Error as error:
             raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 def _read_sheets(path: Path) -> list[Sequence[Sequence[object]]]:

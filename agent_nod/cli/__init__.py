@@ -12,6 +12,7 @@ from agent_nod_bridge.cli.running import BRIDGE_EXTRAS, run
 EXTRA_BY_MODULE = {
     "matplotlib": "plot",
     **dict.fromkeys(["hmmlearn", "joblib", "python_calamine", "scipy", "sklearn"], "train"),
+    **dict.fromkeys(["praatio", "pympi"], "train"),
     **dict.fromkeys(["av", "cv2"], "video"),
     **dict.fromkeys(["dask", "distributed"], "cluster"),
     **BRIDGE_EXTRAS,

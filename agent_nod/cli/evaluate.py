@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from agent_nod.cli.options import CorpusPath, KeyWords, Seed, Series, SpacyModel, split_series
+from agent_nod.cli.options import (
+    CorpusPath,
+    HeadTiers,
+    KeyWords,
+    NodLabels,
+    Seed,
+    Series,
+    SpacyModel,
+    WordTiers,
+    split_series,
+)
 from agent_nod.cli.render import columns
 
 if TYPE_CHECKING:
@@ -33,10 +43,14 @@ def evaluate(
     seed: Seed = 0,
     spacy_model: SpacyModel = None,
     key_words: KeyWords = None,
+    words: WordTiers = None,
+    head: HeadTiers = None,
+    label: NodLabels = None,
 ) -> None:
     """Measure nod F1 by cross-validation, beside baselines."""
     from agent_nod import NodPlanner
     from agent_nod.training.corpora.prosody import read_prosody
+    from agent_nod.training.corpora.roles import TierNames
     from agent_nod.training.corpora.sources import prepare, read_corpus
     from agent_nod.training.evaluation.cross_validation import cross_validate, turns_of
     from agent_nod.training.evaluation.listeners import listener_score
@@ -47,7 +61,8 @@ def evaluate(
 
     labelled = read_answers(answers) if answers else None
     read_aloud = read_prosody(prosody) if prosody else []
-    annotated = read_corpus(corpus, split_series(series))
+    tiers = TierNames(words or (), head or (), label or ())
+    annotated = read_corpus(corpus, split_series(series), tiers)
     planner = NodPlanner(spacy_model=spacy_model, key_words=key_words)
     text = planner.text_models
     if paper:

@@ -29,11 +29,21 @@ KeyWords = Annotated[
     Path | None, Option("--key-words", metavar="FILE", help="More key lexical entities.")
 ]
 CorpusPath = Annotated[
-    Path, Argument(metavar="CORPUS", help="AMI's annotations (folder or zip), or your own tables.")
+    Path, Argument(metavar="CORPUS", help="AMI's annotations, or your .eaf, .TextGrid or tables.")
+]
+WordTiers = Annotated[
+    list[str] | None, Option("--words", metavar="TIER", help="A tier of words. Repeatable.")
+]
+HeadTiers = Annotated[
+    list[str] | None, Option("--head", metavar="TIER", help="A tier of head gestures. Repeatable.")
+]
+NodLabels = Annotated[
+    list[str] | None,
+    Option("--label", metavar="TEXT", help="A label that means a nod. Repeatable."),
 ]
 Series = Annotated[
     list[str] | None,
-    Option(help="Use only these series (ES2008,IS1000) or, of your own tables, speakers."),
+    Option(help="Use only these series (ES2008,IS1000) or, of your own files, speakers."),
 ]
 Force = Annotated[
     bool, Option("--force", help="Replace files that are yours, or were made from other input.")

@@ -8,8 +8,6 @@ from agent_nod.text.analysis import Analysis, TextModels
 from agent_nod.text.reader import read_passages
 from agent_nod.training.corpora.corpus import HeadGesture, Turn
 
-TOLERANCE = 0.2  # seconds by which a stroke may miss a real nod and still meet it
-
 
 class Example(NamedTuple):
     turn: Turn
@@ -18,10 +16,6 @@ class Example(NamedTuple):
     nodded: list[bool]  # the word overlaps a nod, which is the paper's label
     hit: list[bool]  # a stroke on it would meet a nod
     stressed: list[bool]  # or would meet any head movement that marks emphasis
-
-
-def meets(stroke: float, gesture: HeadGesture) -> bool:
-    return gesture.start - TOLERANCE <= stroke <= gesture.end + TOLERANCE
 
 
 def overlaps(start: float, end: float, gestures: Iterable[HeadGesture]) -> bool:
@@ -36,7 +30,7 @@ def examples_of(turn: Turn, text: TextModels) -> list[Example]:
         strokes = [passage.stroke(word) for word in passage.places]
         nodded = [overlaps(*span, nods) for span in zip(passage.starts, passage.ends, strict=True)]
         hit, stressed = (
-            [any(meets(stroke, gesture) for gesture in gestures) for stroke in strokes]
+            [any(gesture.meets(stroke) for gesture in gestures) for stroke in strokes]
             for gestures in (nods, emphatic)
         )
         examples.append(Example(turn, analysis, symbols(analysis), nodded, hit, stressed))

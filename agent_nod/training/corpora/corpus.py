@@ -10,6 +10,7 @@ from agent_nod_bridge import InputError, TimedWord
 
 TURN_GAP = 1.0  # seconds of silence that end a turn
 LONG_TURN = 8  # words; about an agent's shortest real reply
+TOLERANCE = 0.2  # seconds by which a stroke may miss a real nod and still meet it
 
 
 class Span(NamedTuple):
@@ -22,6 +23,9 @@ class HeadGesture(NamedTuple):
     end: float
     form: str  # "nod", "shake", another form, or "" where the annotator gave none
     function: str  # "agree", "emphasis", another function, or ""
+
+    def meets(self, stroke: float) -> bool:
+        return self.start - TOLERANCE <= stroke <= self.end + TOLERANCE
 
 
 class Segment(NamedTuple):

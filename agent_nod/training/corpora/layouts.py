@@ -1,25 +1,26 @@
 """The layouts in which annotation tables come: with a header, or as ELAN exports without one."""
 
-import math
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, product
 from pathlib import Path
-from statistics import mode
+from statistics import median
 from typing import NamedTuple
 
 from agent_nod.files import printable
-from agent_nod.tables import NoHeaderError, Row, column_key, parse_number, read_rows
+from agent_nod.tables import NoHeaderError, Row, column_key, is_summary, parse_number, read_rows
+from agent_nod.training.corpora.tiers import Annotation
 from agent_nod_bridge import InputError
 
 LONGEST_MEDIAN_SECONDS = 30  # bare whole numbers with longer spans than this are milliseconds
+SAMPLE = 200  # rows from which an export's columns are told
 
-WORD_TIER = re.compile(r"words?|transcript(?:ion)?s?|speech|utterances?|tokens?|text", re.I)
-HEAD_TIER = re.compile(r"(?:head[\s_-]?)?(?:gestures?|movements?|nods?)|head", re.I)
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
+_MILLISECONDS = re.compile(r"(?<![a-z.])(ms|msecs?|millis|milliseconds)(?![a-z])", re.I)
 _COLUMNS = {
-    "start": re.compile(r"(?:start|begin|onset)(?:_?time)?(?:_.*)?"),
-    "end": re.compile(r"(?:end|offset|stop)(?:_?time)?(?:_.*)?"),
+    "start": re.compile(r"(?:start|begin|onset)(?:_?time)?(?:[_(\[].*)?|tmin"),
+    "end": re.compile(r"(?:end|offset|stop)(?:_?time)?(?:[_(\[].*)?|tmax"),
+    "duration": re.compile(r"duration.*|file_?path"),
     "tier": re.compile(r"tier(?:_name|_id)?|type|kind"),
     "value": re.compile(r"annotations?(?:_value)?|value|label|text"),
     "speaker": re.compile(r"speaker|participant|person"),
@@ -27,30 +28,30 @@ _COLUMNS = {
 }
 
 
-class Annotation(NamedTuple):
-    recording: str
-    speaker: str
-    tier: str
-    start: float
-    end: float
-    value: str
-
-
 def read_layout(path: Path) -> list[Annotation]:
     rows = read_rows(path)
-    for index, row in enumerate(rows):
-        columns = _header(row.cells)
+    for index, header in enumerate(rows[:SAMPLE]):
+        columns = _header(header.cells)
         if {"start", "end"} <= columns.keys():
-            body = [later for later in rows[index + 1 :] if later.cells != row.cells]
-            found = list(_under_header(path, row, columns, body))
+            body = [row for row in rows[index + 1 :] if row.cells != header.cells]
+            found = list(_under_header(path, header, columns, body))
+            if _MILLISECONDS.search(header.cells[columns["start"]]):
+                return _from_milliseconds(found)
             break
     else:
         found = list(_without_header(path, rows))
-    spans = sorted(each.end - each.start for each in found)
-    whole = all(each.start.is_integer() and each.end.is_integer() for each in found)
-    if found and whole and spans[len(spans) // 2] > LONGEST_MEDIAN_SECONDS:
-        return [each._replace(start=each.start / 1000, end=each.end / 1000) for each in found]
-    return found
+    if not found or median(each.end - each.start for each in found) <= LONGEST_MEDIAN_SECONDS:
+        return found
+    if all(each.start.is_integer() and each.end.is_integer() for each in found):
+        return _from_milliseconds(found)
+    raise InputError(
+        f"{path}: most annotations last over {LONGEST_MEDIAN_SECONDS} s; "
+        "if the times are milliseconds, head their columns `start_ms` and `end_ms`"
+    )
+
+
+def _from_milliseconds(found: list[Annotation]) -> list[Annotation]:
+    return [each._replace(start=each.start / 1000, end=each.end / 1000) for each in found]
 
 
 def _header(cells: list[str]) -> dict[str, int]:
@@ -66,52 +67,82 @@ def _under_header(
 ) -> Iterator[Annotation]:
     """Either one column names each row's tier, or each tier has a column."""
     tiers = [
-        i for i, name in enumerate(header.cells) if HEAD_TIER.search(name) or WORD_TIER.search(name)
+        i for i, name in enumerate(header.cells) if name and _header([name]).keys() <= {"value"}
     ]
-    if "tier" in columns and "value" not in columns:
-        raise InputError(f"{path}, line {header.line}: there is a tier column but no `text` column")
     for row in rows:
         if any(row.cells[len(header.cells) :]):
             raise InputError(f"{path}, line {row.line}: more cells than the header; quote the text")
         cells = row.cells + [""] * len(header.cells)
         named = {role: cells[index] for role, index in columns.items()}
-        if row.cells[0].startswith("#") or not (
-            named["start"] or named["end"] or any(row.cells[1:])
-        ):
-            continue  # a comment or a note
+        is_note = not (named["start"] or named["end"] or any(row.cells[1:]))
+        if is_note or row.cells[0].startswith("#") or (row is rows[-1] and is_summary(row.cells)):
+            continue
         span = _span(path, row, named["start"], named["end"])
-        who = named.get("recording") or printable(path.stem), named.get("speaker", "")
-        if "tier" in named:
-            yield Annotation(*who, named["tier"], *span, named["value"])
+        who = _recording(path, named.get("recording", "")), named.get("speaker", "")
+        if "tier" in named or not tiers:
+            yield Annotation(*who, named.get("tier", "nods"), *span, named.get("value", ""))
         else:
             yield from (
                 Annotation(*who, header.cells[i], *span, cells[i]) for i in tiers if cells[i]
             )
 
 
+class _Export(NamedTuple):
+    """ELAN's columns: tier, perhaps participant, then begin, end and perhaps duration in each of
+    its formats, the annotation, and perhaps its file."""
+
+    first: int
+    formats: int
+    times: int
+
+    @property
+    def value(self) -> int:
+        return self.first + self.formats * self.times
+
+    def fits(self, cells: list[str]) -> bool:
+        if len(cells) < self.value or not all(map(_is_time, cells[self.first : self.value])):
+            return False
+        starts = range(self.first, self.value, self.formats)
+        groups = [list(map(_seconds, cells[at : at + self.formats])) for at in starts]
+        (begin, *_), (end, *_), *duration = groups
+        return (
+            all(
+                min(abs(t - same[0]), abs(t / 1000 - same[0])) < 0.002
+                for same in groups
+                for t in same
+            )
+            and all(abs(end - begin - same[0]) < 0.002 for same in duration)
+            and end >= begin
+        )
+
+
 def _without_header(path: Path, rows: list[Row]) -> Iterator[Annotation]:
-    """ELAN's default: tier, participant, begin, end and duration in each format, annotation."""
     rows = list(dropwhile(lambda row: sum(map(_is_time, row.cells)) < 2, rows))  # titles
     if not rows:
         raise NoHeaderError(
             f"{path} needs a header like tier,start,end,text, or to be ELAN's export"
         )
-    first = 1 if all(_is_time(cell) for row in rows for cell in row.cells[1:2]) else 2
-    times = [list(map(_seconds, takewhile(_is_time, row.cells[first:]))) for row in rows]
-    # The usual row decides, since a word may be a number and a span may have no length.
-    stop, formats = first + mode(map(len, times)), mode(map(_count_formats, times))
+    # Most rows decide, since a participant or a word may be a number.
+    fitting = {
+        export: sum(export.fits(row.cells) for row in rows[:SAMPLE])
+        for export in map(_Export._make, product((1, 2), (1, 2, 3), (2, 3)))
+    }
+    enough = 0.6 * max(fitting.values())
+    export = max((each for each in fitting if fitting[each] >= enough), key=lambda e: e.value)
     for row in rows:
-        cells = row.cells + [""] * (stop + formats + 1)
-        span = _span(path, row, cells[first], cells[first + formats])
-        yield Annotation(
-            printable(path.stem), cells[1] * (first == 2), cells[0], *span, cells[stop]
-        )
+        cells = row.cells + [""] * (export.value + 2)
+        span = _span(path, row, cells[export.first], cells[export.first + export.formats])
+        file = next((c for c in cells[export.value + 1 :] if c.lower().endswith(".eaf")), "")
+        speaker = cells[1] if export.first == 2 else ""
+        yield Annotation(_recording(path, file), speaker, cells[0], *span, cells[export.value])
 
 
-def _count_formats(times: list[float]) -> int:
-    """How many cells in a row give its beginning, in seconds or in milliseconds."""
-    same = takewhile(lambda t: any(math.isclose(t, times[0] * unit) for unit in (1, 1000)), times)
-    return len(list(same))
+def _recording(path: Path, named: str) -> str:
+    return (
+        re.sub(r"(?i)^.*[/\\]|\.eaf$", "", named)
+        if named.lower().endswith(".eaf")
+        else named or printable(path.stem)
+    )
 
 
 def _is_time(cell: str) -> bool:

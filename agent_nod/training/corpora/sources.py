@@ -9,17 +9,22 @@ from agent_nod.text.analysis import TextModels
 from agent_nod.training.corpora.ami import read_ami
 from agent_nod.training.corpora.annotations import SUFFIXES, read_annotations
 from agent_nod.training.corpora.corpus import Corpus
+from agent_nod.training.corpora.roles import TierNames
 from agent_nod.training.examples import Example, examples_of
 from agent_nod_bridge import InputError
 
 log = logging.getLogger(__name__)
 
 
-def read_corpus(path: Path, series: Sequence[str] = ()) -> Corpus:
+def read_corpus(path: Path, series: Sequence[str] = (), tiers: TierNames | None = None) -> Corpus:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     log.info("reading %s", path)
-    return read_ami(path, series) if _is_ami(path) else read_annotations(path, series)
+    if not _is_ami(path):
+        return read_annotations(path, series, tiers)
+    if tiers and any(tiers):
+        raise InputError(f"{path} is read as AMI, which has no tiers to name")
+    return read_ami(path, series)
 
 
 def corpus_files(path: Path) -> list[Path]:

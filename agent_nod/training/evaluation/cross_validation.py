@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from agent_nod.scoring.model import NodModel
 from agent_nod.text.analysis import TextModels
@@ -15,6 +16,7 @@ from agent_nod.training.evaluation.measures import Tally
 from agent_nod.training.examples import Example
 from agent_nod.training.fitting.nod_model import fit_model
 from agent_nod.training.fitting.text_models import fit_prominence
+from agent_nod_bridge import InputError
 from agent_nod_bridge.protocol.utterance import Utterance
 
 log = logging.getLogger(__name__)
@@ -50,7 +52,10 @@ def cross_validate(
         series = ", ".join(sorted({turn.recording.series for turn in turns}))
         log.info("fold %d of %d: %s", fold + 1, len(folds), series)
         training = _training_for(turns, examples)
-        model = fit_model(training, seed)
+        try:
+            model = fit_model(training, seed)
+        except InputError as error:
+            raise InputError(f"with fold {fold + 1} ({series}) held out, {error}") from None
         ablated = dict(ablated_models(model, training)) if ablate else {}
         for name, method in methods(model, ablated, text, seed).items():
             for turn in turns:
@@ -81,7 +86,9 @@ def split_turns(turns: Sequence[Turn]) -> list[Sequence[Turn]]:
     if len(series) < 2:
         log.info("one series only, so the figures are for new talk by the same people")
         edges = [len(turns) * fold // FOLDS for fold in range(FOLDS + 1)]
-        return [turns[edges[fold] : edges[fold + 1]] for fold in range(FOLDS)]
+        if len(turns) < 2:
+            raise InputError("it takes two turns to evaluate; a turn ends at a pause of a second")
+        return [turns[first:stop] for first, stop in pairwise(edges) if first < stop]
     dealt = [series[fold::FOLDS] for fold in range(min(FOLDS, len(series)))]
     return [[turn for turn in turns if turn.recording.series in hand] for hand in dealt]
 

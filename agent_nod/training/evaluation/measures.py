@@ -8,7 +8,6 @@ import numpy as np
 
 from agent_nod.arrays import FloatArray
 from agent_nod.training.corpora.corpus import HeadGesture
-from agent_nod.training.examples import meets
 
 RESAMPLES = 2000
 
@@ -24,7 +23,7 @@ def count_hits(strokes: Iterable[float], nods: Sequence[HeadGesture]) -> int:
     """In time order, each stroke claims the first real nod that it meets and no other has."""
     unclaimed = list(nods)
     for stroke in sorted(strokes):
-        if claimed := next((nod for nod in unclaimed if meets(stroke, nod)), None):
+        if claimed := next((nod for nod in unclaimed if nod.meets(stroke)), None):
             unclaimed.remove(claimed)
     return len(nods) - len(unclaimed)
 

@@ -36,16 +36,17 @@ def fit_model(examples: Sequence[Example], seed: int = 0) -> NodModel:
 
 
 def _fit_hmms(examples: Sequence[Example], seed: int) -> HmmPair:
-    nodded = np.array(
-        [label for example in examples for label in hmms.majority(example.nodded)], bool
-    )
-    hits = sum(sum(example.hit) for example in examples)
-    counts = nodded.sum(), hits, len(nodded) - nodded.sum(), len(nodded) - hits
-    if min(counts) < hmms.FOLDS:
+    own = np.array([label for example in examples for label in example.nodded], bool)
+    nodded = np.array([label for each in examples for label in hmms.majority(each.nodded)], bool)
+    if min(nodded.sum(), (~nodded).sum()) < hmms.FOLDS:
+        nodded = own  # a nod within one word never wins a trigram's majority
+    if min(own.sum(), (~own).sum()) < hmms.FOLDS:
         raise InputError(
-            f"too little to train on: {min(counts[:2])} words with a nod and {min(counts[2:])} "
-            f"without, and it takes at least {hmms.FOLDS} of each"
+            f"too little to train on: {own.sum()} words with a nod and {(~own).sum()} without, "
+            f"and it takes at least {hmms.FOLDS} of each"
         )
+    if len({hit for example in examples for hit in example.hit}) < 2:
+        raise InputError("nothing to learn: a nod is near the stress of every word, or of none")
     trigrams = np.concatenate([centred_trigrams(example.symbols) for example in examples])
     return hmms.fit_pair(trigrams, nodded, hmms.choose_states(trigrams, nodded, seed), seed)
 

@@ -1,8 +1,8 @@
 """Fits the two scorers: logistic regressions over the HMMs' ratio and the other features."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import accumulate, pairwise, repeat
 
 import numpy as np
 from scipy import sparse
@@ -80,8 +80,9 @@ def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Weigh
     learnt = [feature for feature in features if feature != "unstressed"]
     speakers = "speakers" not in without
     agreeing = table.agreeing & table.known
-    agreed = table.hit[agreeing]
+    agreed, others = table.hit[agreeing], table.known & ~table.agreeing
     apart = "agreement" not in without and min(agreed.sum(), (~agreed).sum()) >= FEWEST_OF_A_CLASS
+    apart = apart and 0 < table.hit[others].sum() < others.sum()
     rest = ~table.agreeing if apart else np.ones_like(table.agreeing)
     rest, labels = (
         (rest & table.known, table.hit) if "signals" in without else (rest, table.stressed)
@@ -117,9 +118,10 @@ def _fit(
     if speakers:  # people differ far more than words do; their offsets are fitted, then dropped
         blocks.append(SPEAKER_SCALE * _one_hot(table.recordings, rows, 1)[1])
     inputs = sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
-    fitted = LogisticRegression(C=1 / PENALTY, max_iter=1000).fit(inputs, labels[rows])
-
-    weights = iter(fitted.coef_[0].tolist())
+    weights: Iterator[float] = repeat(0.0)  # where all words have one label, none tells anything
+    if labels[rows].any() and not labels[rows].all():
+        fitted = LogisticRegression(C=1 / PENALTY, max_iter=1000).fit(inputs, labels[rows])
+        weights = iter(fitted.coef_[0].tolist())
     linear = Linear(
         0.0,
         {f: round(next(weights) / float(s), 4) for f, s in zip(numbers, spread, strict=True)},
