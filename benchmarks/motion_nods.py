@@ -152,5 +152,5 @@ def simulate(first_seed):
 if __name__ == "__main__":
     people = simulate(int(sys.argv[1]) if sys.argv[1:] else REPORTED_SEED)
     score("energy rule", energy_rule, people)
-    for each in (0.5, 1, 2):
+    for each in (0.7, 1, 1.5):
         score(f"sensitivity {each}", partial(detector, sensitivity=each), people)

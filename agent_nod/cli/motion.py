@@ -1,6 +1,5 @@
 """`agent-nod motion`: head motion from video."""
 
-import logging
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,12 +7,10 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from agent_nod.cli import motion_studies
+from agent_nod.cli import motion_nods, motion_studies
 from agent_nod.cli.motion_options import Detector, Face, Fps, Inputs, Jobs, Radians, Scheduler
 from agent_nod.cli.options import Force
 from agent_nod_bridge import InputError
-
-log = logging.getLogger(__name__)
 
 app = typer.Typer(help="Study head motion in video and learn styles.", no_args_is_help=True)
 
@@ -57,50 +54,7 @@ def track(
     raise typer.Exit(1 if failures else 0)
 
 
-@app.command()
-def nods(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A video or a track file.")],
-    form: Annotated[
-        Literal["csv", "json", "eaf", "elan"] | None,
-        Option("--format", help="`eaf` is ELAN's.  [default: by --out's suffix, or csv]"),
-    ] = None,
-    out: Annotated[Path | None, Option(dir_okay=False, help="Write here instead.")] = None,
-    sensitivity: Annotated[float, Option(min=0.2, max=5, help="Above 1 finds fainter nods.")] = 1,
-    face: Face = None,
-    detector: Detector = None,
-    fps: Fps = None,
-    radians: Radians = False,
-    force: Force = False,
-) -> None:
-    """Find nods and shakes, with their size, frequency and repeats."""
-    import msgspec
-
-    from agent_nod.motion.elan import to_eaf
-    from agent_nod.motion.inputs import Reading, outputs_from, read_track
-    from agent_nod.motion.nods import KINDS, Nod, find_nods
-    from agent_nod.tables import format_csv
-
-    if out:
-        outputs = outputs_from([source], [source], detector, force)
-        outputs.claim(out)
-    head = read_track(source, Reading(face, detector, fps, radians))
-    found = find_nods(head, sensitivity)
-    match form or (out.suffix.lower()[1:] if out else "csv"):
-        case "json":
-            text = msgspec.json.encode(found).decode() + "\n"
-        case "eaf" | "elan":
-            tiers = {
-                f"{kind}s": [(nod.start, nod.end, kind) for nod in found if nod.kind == kind]
-                for kind in sorted(KINDS)
-            }
-            text = to_eaf(tiers, source)
-        case _:
-            text = format_csv(Nod.__struct_fields__, map(msgspec.structs.astuple, found))
-    if out:
-        outputs.write_text(out, text)
-    else:
-        sys.stdout.write(text)
-    log.info("%d found in %.0f s; amplitudes are in %s", len(found), head.seconds_seen, head.unit)
+app.command()(motion_nods.nods)
 
 
 @app.command()
@@ -124,10 +78,14 @@ def style(
     from agent_nod.motion.style import learn_style
 
     files = list_inputs(inputs)
-    outputs = outputs_from(files, inputs, detector, force)
+    outputs = outputs_from(files, inputs, [detector], force)
     outputs.claim(out)
-    tracks = read_tracks(files, inputs, Reading(face, detector, fps, radians), Workers(jobs))
-    learnt = learn_style(tracks, face_width, note)
+    tracks, faults = read_tracks(
+        files, inputs, Reading(face, detector, fps, radians), Workers(jobs)
+    )
+    if faults:
+        raise faults[0]
+    learnt = learn_style(list(tracks.values()), face_width, note)
     outputs.write_text(out, learnt.to_json())
     print(
         f"{out}: {learnt.nods.per_minute:g} nods a minute, of {learnt.nods.amplitude:g} degrees, "

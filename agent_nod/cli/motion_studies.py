@@ -44,7 +44,7 @@ def kinemes(
 
     files = [f for f in list_inputs(inputs) if f in inputs or not exports.is_result(f, out)]
     applied = [kinemes_file(saved)] if saved else []
-    outputs = outputs_from([*files, *applied], [*inputs, *applied], detector, force)
+    outputs = outputs_from([*files, *applied], [*inputs, *applied], [detector], force)
     outputs.claim(*exports.result_paths(out, files))
     workers = Workers(jobs, scheduler)
     model = load_kinemes(saved) if saved else None

@@ -6,14 +6,18 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agent_nod.files import encoding_of, files_in
-from agent_nod.motion.jobs import Workers
+from agent_nod.motion.jobs import Workers, is_heavy
 from agent_nod.motion.tracks.tables import read_track_table
 from agent_nod.motion.tracks.track import Track
 from agent_nod.outputs import Outputs
 from agent_nod.tables import WORKBOOK_SUFFIXES, NoHeaderError
 from agent_nod_bridge import InputError
+
+if TYPE_CHECKING:
+    from agent_nod.motion.tracking.face_tracks import FaceTrack
 
 log = logging.getLogger(__name__)
 
@@ -39,35 +43,48 @@ class Reading:
 def read_track(path: Path, reading: Reading | None = None) -> Track:
     """Read a table, or track the face in a video."""
     reading = reading or Reading()
-    if _is_table(path):
+    if is_table(path):
         return read_track_table(path, reading.face, reading.fps, reading.radians, reading.flow)
+    return track_face(path, reading).to_track(reading.flow)
+
+
+def track_face(path: Path, reading: Reading) -> "FaceTrack":
     from agent_nod.motion.tracking.face_tracks import Tracking, track_video  # tables need no OpenCV
 
     faces = Tracking.faces if reading.face is None else reading.face
     (face,) = track_video(path, Tracking(faces, detector=reading.detector))
     if reading.face is None and face.quality.faces_in_view > 1:
         log.warning("%s: took the most prominent of several faces; --face chooses", path.name)
-    return face.to_track(reading.flow)
+    return face
 
 
 def read_tracks(
     files: Sequence[Path], named: Sequence[Path], reading: Reading, workers: Workers
-) -> list[Track]:
-    """Read them all. A folder may also hold tables that are not tracks; those are left out."""
-    results = list(workers.map(partial(_read_if_track, reading=reading), files, "Reading"))
-    tracks = [result for result in results if isinstance(result, Track)]
+) -> tuple[dict[Path, Track], list[InputError]]:
+    """Return what can be read, and the faults of the rest; if that is all, raise the first.
+
+    A folder may also hold tables that are not tracks, which is no fault.
+    """
+    results = workers.map(partial(_try_track, reading=reading), files, "Reading", is_heavy(files))
+    tracks, faults, strays = {}, [], []
     for file, result in zip(files, results, strict=True):
-        if isinstance(result, NoHeaderError):
-            if file in named or not tracks:
-                raise result
-            log.warning("left out: %s", result)
-    return tracks
+        if isinstance(result, Track):
+            tracks[file] = result
+        elif isinstance(result, NoHeaderError) and file not in named:
+            strays.append(result)
+        else:
+            faults.append(result)
+    if not tracks:
+        raise [*faults, *strays][0]
+    for stray in strays:
+        log.warning("left out: %s", stray)
+    return tracks, faults
 
 
-def _read_if_track(path: Path, reading: Reading) -> Track | NoHeaderError:
+def _try_track(path: Path, reading: Reading) -> Track | InputError:
     try:
         return read_track(path, reading)
-    except NoHeaderError as error:
+    except InputError as error:
         return error
 
 
@@ -87,14 +104,14 @@ def list_inputs(paths: Iterable[Path], suffixes: Collection[str] = INPUT_SUFFIXE
 
 
 def outputs_from(
-    files: Sequence[Path], named: Sequence[Path], detector: Path | None, force: bool
+    files: Sequence[Path], named: Sequence[Path], also_read: Iterable[Path | None], force: bool
 ) -> Outputs:
     """A table may be edited and read again, but a new video under an old name is other input."""
-    filmed = not all(map(_is_table, files))
-    return Outputs(files, named=() if filmed else named, also_read=[detector], force=force)
+    filmed = not all(map(is_table, files))
+    return Outputs(files, named=() if filmed else named, also_read=also_read, force=force)
 
 
-def _is_table(path: Path) -> bool:
+def is_table(path: Path) -> bool:
     if path.suffix.lower() in INPUT_SUFFIXES or not path.is_file():
         return path.suffix.lower() not in VIDEO_SUFFIXES
     with path.open("rb") as file:

@@ -85,8 +85,8 @@ def find_nods(track: Track, sensitivity: float = 1.0) -> list[Nod]:
 
 
 def least_confidence(sensitivity: float) -> float:
-    """Twice the sensitivity admits motion that is about half as large."""
-    return THRESHOLD / (THRESHOLD + (1 - THRESHOLD) * sensitivity**2)
+    """From 0.98 at a sensitivity of 0.2, to nearly 0 at 5."""
+    return THRESHOLD / (THRESHOLD + (1 - THRESHOLD) * sensitivity**3)
 
 
 def _log_odds(own: FloatArray, other: FloatArray, usual: float, jitter: float) -> FloatArray:
@@ -164,7 +164,7 @@ def _measure(
 
 
 def _claim(swing: FloatArray, taken: BoolArray) -> FloatArray:
-    """Take the time of a swing. Of one that meets a stronger, only two free cycles or more count."""
+    """Take the time of a swing. Of one that meets a stronger, two free cycles or more count."""
     edges = swing[:, 3:].clip(min=0).astype(int)
     free = runs(np.array([not taken[start : end + 1].any() for start, end in edges]))
     part = max(free, key=lambda run: run.stop - run.start, default=slice(0, 0))

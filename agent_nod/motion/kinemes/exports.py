@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agent_nod.files import file_name
-from agent_nod.motion.elan import to_eaf
+from agent_nod.motion.elan import ElanDocument
 from agent_nod.motion.kinemes import model
 from agent_nod.motion.kinemes.events import Events
 from agent_nod.motion.kinemes.model import Kinemes, histograms
@@ -34,7 +34,10 @@ def write_results(
     rows = {path: list(_event_rows(kinemes, events)) for path, events in recordings.items()}
     for path, labelled in rows.items():
         tier = [(start, end, f"{kineme} {text}") for _, start, end, kineme, text, _ in labelled]
-        outputs.write_text(_elan_path(folder, path), to_eaf({"kinemes": tier}, path))
+        document = ElanDocument(_elan_path(folder, path))
+        document.link(path)
+        document.add_tier("kinemes", tier)
+        outputs.write_text(_elan_path(folder, path), document.text())
     header = ["recording", "seconds", "events", *(f"kineme_{k + 1}" for k in range(kinemes.size))]
     everyone = list(recordings.values())
     people = [

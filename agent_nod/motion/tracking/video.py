@@ -1,6 +1,7 @@
-"""A video's frames: upright, grey, in square pixels and with their true times."""
+"""A video's frames: upright, grey, in square pixels and with their true times. And its sound."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,6 +10,7 @@ import cv2
 import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
+from numpy.typing import NDArray
 
 from agent_nod.arrays import Image
 from agent_nod_bridge import InputError
@@ -18,35 +20,29 @@ PLANAR_FORMATS = {"gray", "nv12", *(f"yuv{j}{n}p" for j in ("", "j") for n in (4
 REPAIR = "to keep what can be read, run: ffmpeg -i FILE repaired.mp4"
 RESTART = 0.5  # seconds; a clock that goes back further has started again
 LEAP = 10.0  # seconds; in formats that are joined end to end, so has one that leaps this far
+SOUND_SLACK = 0.1  # seconds by which sound may trail its timestamps
 # Before version 19, PyAV refuses a title that is not UTF-8 unless told.
 _LENIENT: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 )
 
 
-def read_frames(path: Path, rough: bool = False) -> Iterator[tuple[float, Image]]:
+def read_frames(
+    path: Path, rough: bool = False, colour: bool = False
+) -> Iterator[tuple[float, Image]]:
     """Yield (seconds as a player counts them, image). Raise InputError if the file is damaged.
 
     `rough` skips the decoder's smoothing of block edges, which a shrunken image does not show.
+    With `colour`, an image has a third axis of red, green and blue.
     """
-    if not path.is_file():
-        raise InputError(f"{path} is missing")
-    try:
-        # A playlist in disguise must not make us fetch anything. As plain `options`, this crashes
-        # older PyAV on formats that announce their streams late, such as FLV.
-        container = av.open(
-            str(path.resolve()), "r", container_options={"protocol_whitelist": "file"}, **_LENIENT
-        )
-    except av.FFmpegError as error:
-        raise InputError(f"{path} is damaged or not a video: {error.strerror}") from None
-    with container:
+    with _open(path) as container:
         if not container.streams.video:
             raise InputError(f"{path} has no video stream")
         stream = container.streams.video[0]
         stream.codec_context.options = {"skip_loop_filter": "all"} if rough else {}
         time = 0.0
         try:
-            for time, image in _decode(container, stream):
+            for time, image in _decode(container, stream, colour):
                 yield time, image
         except av.FFmpegError:
             raise InputError(f"{path} is damaged after {time:.1f} s; {REPAIR}") from None
@@ -55,7 +51,38 @@ def read_frames(path: Path, rough: bool = False) -> Iterator[tuple[float, Image]
             raise InputError(f"{path} is damaged: it ends at {time:.1f} of {promised:.1f} s")
 
 
-def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[float, Image]]:
+def read_sound(path: Path, rate: int) -> NDArray[np.int16]:
+    """Return mono samples from the video's time 0 on; none if it has no sound that can be read."""
+    parts, length = [np.zeros(0, np.int16)], 0
+    with _open(path) as container, suppress(av.FFmpegError, ValueError):
+        resampler, origin = av.AudioResampler("s16", "mono", rate), _first_second(container)
+        for frame in container.decode(audio=0) if container.streams.audio else ():
+            # Sound may start after the picture, or drop out.
+            late = (frame.time or 0) - origin - length / rate
+            silence = np.zeros(round(rate * late) if SOUND_SLACK < late < LEAP else 0, np.int16)
+            samples = [silence, *(part.to_ndarray()[0] for part in resampler.resample(frame))]
+            parts += samples
+            length += sum(map(len, samples))
+    return np.concatenate(parts)
+
+
+def _open(path: Path) -> InputContainer:
+    if not path.is_file():
+        raise InputError(f"{path} is missing")
+    try:
+        # A playlist in disguise must not make us fetch anything. As plain `options`, this crashes
+        # older PyAV on formats that announce their streams late, such as FLV.
+        container: InputContainer = av.open(
+            str(path.resolve()), "r", container_options={"protocol_whitelist": "file"}, **_LENIENT
+        )
+    except av.FFmpegError as error:
+        raise InputError(f"{path} is damaged or not a video: {error.strerror}") from None
+    return container
+
+
+def _decode(
+    container: InputContainer, stream: VideoStream, colour: bool
+) -> Iterator[tuple[float, Image]]:
     stream.thread_count = 1  # videos run side by side instead
     origin = _first_second(container)
     leap = LEAP if _is_joinable(container) else np.inf
@@ -76,7 +103,8 @@ def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[fl
             raise av.InvalidDataError(0, "corrupt frame")
         if time > last:
             last = time
-            yield time, np.rot90(_resized(_grey(frame), size), quarter_turns)
+            image = cast(Image, frame.to_ndarray(format="rgb24")) if colour else _grey(frame)
+            yield time, np.rot90(_resized(image, size), quarter_turns)
 
 
 def _first_second(container: InputContainer) -> float:
@@ -89,7 +117,7 @@ def _is_joinable(container: InputContainer) -> bool:
 
 
 def _resized(image: Image, size: tuple[int, int]) -> Image:
-    return image if image.shape[::-1] == size else cast(Image, cv2.resize(image, size))
+    return image if image.shape[1::-1] == size else cast(Image, cv2.resize(image, size))
 
 
 def _grey(frame: av.VideoFrame) -> Image:

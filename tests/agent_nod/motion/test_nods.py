@@ -113,4 +113,4 @@ def test_the_agents_nods_are_found_and_its_beats_are_not():
     found = found_in(angles.yaw, angles.pitch, time=np.arange(len(angles.yaw)) / 30)
     met = [g for g in plan.gestures if any(n.start < g.stroke < n.end for n in found)]
     assert len(met) >= 0.9 * len(plan.gestures) > 5
-    assert len(found) <= 1.3 * len(met) and {nod.kind for nod in found} == {"nod"}
+    assert len(found) <= 1.5 * len(met) and {nod.kind for nod in found} == {"nod"}

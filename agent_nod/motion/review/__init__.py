@@ -1,0 +1,1 @@
+"""Detected nods, in forms that people can check."""
