@@ -78,11 +78,12 @@ class Speaker:
         scheduler, waiting, ends = self.scheduler, self._waiting, span.phrase.ends
         scheduler.selector.advance(span.starts[0], span.ends[-1])
         for place, accent in zip(span.places, cues.accents(span), strict=True):
-            # Both times are estimates, so this holds however the words are timed.
-            quiet = bool(waiting) and waiting[-1].time < ends[max(place, 0)] + c.QUIET_BEFORE
-            due = []
-            while waiting and (waiting[-1].word or 0) <= place:
-                due.append(cues.timed(waiting.pop(), span, self._word_count))
+            due, quiet = [], False
+            if waiting:
+                # Both times are estimates, so this holds however the words are timed.
+                quiet = waiting[-1].time < ends[max(place, 0)] + c.QUIET_BEFORE
+                while waiting and (waiting[-1].word or 0) <= place:
+                    due.append(cues.timed(waiting.pop(), span, self._word_count))
             if accent.start >= self._wordless_until:
                 self._move(accent, due, plan, quiet=quiet)
 

@@ -12,7 +12,7 @@ from agent_nod.planning.speaker import Speaker
 from agent_nod.scoring.scorer import Scorer
 from agent_nod.text.acts import parse_act
 from agent_nod.text.analysis import TextModels
-from agent_nod_bridge import Angles, Curve, InputError, Plan
+from agent_nod_bridge import Curve, InputError, Plan
 from agent_nod_bridge.protocol.utterance import Options, Utterance, validate
 
 MAX_FRAMES = 500_000  # of `angles`: over two hours at 60 a second
@@ -91,11 +91,10 @@ class Stream:
             raise InputError(f"at this `fps`, `angles` is over {MAX_FRAMES:,} frames", "too_large")
         if not self._finished:
             stop = math.floor(self._speaker.scheduler.settled_until * fps)
-        plan.angles = Angles(first / fps, fps, [], [], [])
-        for start in range(first, stop, STEP_FRAMES):
-            frames = range(start, min(start + STEP_FRAMES, stop))
-            plan.angles.extend(curve.sample(fps, frames))
+        plan.angles = curve.sample(fps, range(first, min(first + STEP_FRAMES, stop)))
+        for start in range(first + STEP_FRAMES, stop, STEP_FRAMES):
             yield
+            plan.angles.extend(curve.sample(fps, range(start, min(start + STEP_FRAMES, stop))))
         self._frames_sent = stop
         curve.forget_past()
 

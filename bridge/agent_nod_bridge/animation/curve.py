@@ -6,7 +6,8 @@ and ending at rest, so a nod is one move down and one back up.
 
 import math
 from bisect import bisect_left
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import sub
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from agent_nod_bridge.protocol.plan import Angles, Gesture, Move, Plan
 SHRINK = 0.7  # each peak of a gesture, as a share of the one before
 # Angles are summed as whole thousandths of a degree, which gives the same result in any order.
 UNITS = 1000
+_AXES = np.arange(3)[:, None]
 
 Array = NDArray[np.float64]
 
@@ -64,13 +66,14 @@ class Curve:
     def extend(self, plan: Plan) -> None:
         ends = [part.end for parts in (plan.words, plan.gestures) for part in parts]
         self.spoken_until = max([self.spoken_until, *ends, *(plan.heard or ())])
-        moves = [move for gesture in plan.gestures for move in gesture_moves(gesture)] + plan.moves
-        self.end = max([self.end, self.spoken_until, *[move[1] for move in moves]])
-        if moves:
-            first = bisect_left(self._moves, min(moves))
+        self.end = max(self.end, self.spoken_until)
+        if moves := [*plan.moves, *chain.from_iterable(map(gesture_moves, plan.gestures))]:
+            starts, finishes, *_ = zip(*moves, strict=True)
+            self.end = max(self.end, *finishes)
+            first = bisect_left(self._moves, (min(starts),))
             self._sum_until(min(first, self._summed))
             self._moves[first:] = sorted(self._moves[first:] + moves)
-            self._longest = max(self._longest, *[move[1] - move[0] for move in moves])
+            self._longest = max(self._longest, *map(sub, finishes, starts))
 
     def forget_past(self) -> None:
         """Drop the moves that were over before the times last rendered, which must not recur."""
@@ -94,22 +97,26 @@ class Curve:
 
     def render(self, times: Array) -> Array:
         """Map (n,) rising times to (3, n) pitch, yaw and roll."""
-        first = bisect_left(self._moves, (times[0] - self._longest,))
-        moves = np.array(self._moves[first : bisect_left(self._moves, (times[-1],))]).reshape(-1, 5)
-        starts, ends, turns = moves[:, 0], moves[:, 1], np.rint(UNITS * moves[:, 2:].T)
+        first = bisect_left(self._moves, (float(times[0]) - self._longest,))
+        near = self._moves[first : bisect_left(self._moves, (float(times[-1]),))]
+        # The last column is for moves that end later than all of the times.
+        count = len(times) + 1
+        moves = np.fromiter(chain.from_iterable(near), float, 5 * len(near)).reshape(-1, 5).T
+        turns = np.rint(UNITS * moves[2:])
+        begun, done = times.searchsorted(moves[:2])
+        rows = count * _AXES
+        angles = np.bincount((rows + done).ravel(), turns.ravel(), 3 * count).reshape(3, -1)
+        angles = angles.cumsum(axis=1) + self._sum_until(first)[:, None]
         # One entry for each time at which each move is under way.
-        begun, done = times.searchsorted(starts), times.searchsorted(ends)
-        move = np.arange(len(moves)).repeat(done - begun)
-        frame = np.arange(len(move)) - ((done - begun).cumsum() - done)[move]
-        parts = np.rint(
-            turns[:, move] * ease((times[frame] - starts[move]) / (ends - starts)[move])
+        lengths = done - begun
+        starts, ends = moves[:2].repeat(lengths, axis=1)
+        frames = np.arange(len(starts)) + (done - lengths.cumsum()).repeat(lengths)
+        parts = turns.repeat(lengths, axis=1) * ease((times[frames] - starts) / (ends - starts))
+        angles += np.bincount((rows + frames).ravel(), np.rint(parts).ravel(), 3 * count).reshape(
+            3, -1
         )
-        count, angles = len(times), np.empty((3, len(times)))
-        for axis in range(3):
-            finished = np.bincount(done, turns[axis], count + 1)[:count].cumsum()
-            angles[axis] = finished + np.bincount(frame, parts[axis], count)
-        angles += self._sum_until(first)[:, None]
-        return angles / UNITS + 0.0  # which turns -0.0 to 0.0
+        degrees: Array = angles[:, :-1] / UNITS
+        return degrees
 
     def _sum_until(self, count: int) -> Array:
         """The total turn of the first moves. Time mostly runs on, so this starts from the last."""
