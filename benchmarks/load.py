@@ -15,6 +15,9 @@ import psutil
 import zmq
 from rig import BASELINES, SERVE, Running, assistant_turns, dealer, request, running, web_sentences
 
+from agent_nod.training.audio.voices import synthesise
+from agent_nod_bridge.protocol.audio import to_pcm
+
 AGENTS, PERIOD, SECONDS = 1000, 4.0, 24.0
 IN_FLIGHT = 32
 
@@ -89,7 +92,11 @@ def most(server: Running, sentences: Iterator[str]) -> None:
 
 
 def churn(sentences: Iterator[str]) -> Iterator[bytes]:
-    """New agents, ids and words for ever; some streams end, some are cancelled, some are left."""
+    """New agents, ids and words for ever. Some streams end, some are cancelled and some are left;
+    some agents send audio, or listen, and all of them go idle."""
+    said = "Yes, that is a good idea."
+    speech = synthesise("flite:slt", said, timed=False)
+    sound = {"audio": to_pcm(speech.samples), "sample_rate": speech.rate}
     for number in itertools.count():
         who = {"agent": f"a{number // 3}", "id": f"u{number}"}
         text = f"Order{number}'s {next(sentences)}"
@@ -98,6 +105,11 @@ def churn(sentences: Iterator[str]) -> Iterator[bytes]:
             yield request(**who, text=text[40:])
         elif number % 50:
             yield request(**who, type="cancel")
+        if number % 3 == 2:
+            yield request(**who, type="state", state="thinking", gain=0.5)
+        if number % 100 == 1:
+            kind = [{"text": said}, {}, {"type": "listen"}][number // 100 % 3]
+            yield request(**who | {"id": f"v{number}"}, **sound, **kind, final=number % 700 > 1)
 
 
 def soak(server: Running, sentences: Iterator[str], count: int) -> None:

@@ -13,7 +13,6 @@ from agent_nod.planning.style import SpeakingStyle
 from agent_nod_bridge.protocol.plan import Move, Size
 
 UNITS = 1000  # to the degree. Whole units add up exactly, so the head ends at rest.
-EVEN = 2 * math.sqrt(3)  # the width of an even spread whose standard deviation is 1
 
 
 class AmbientMotion:
@@ -67,27 +66,32 @@ class AmbientMotion:
     def _shift(self, start: float) -> None:
         """Take up a new posture on all axes at once, with the chin more often up than down."""
         draw = self._draw
-        pitch, yaw, roll = [
-            EVEN * (draw() - 0.5) * size + c.POSTURE_CONTRAST * old
-            for size, old in zip(self._sizes, self._posture, strict=True)
-        ]
-        self._take(start, (pitch - c.OPENING_LIFT * self._sizes[0], yaw, roll))
+        (pitch, yaw, roll), (up, across, over) = self._posture, self._sizes
+        pitch = self._away() * up + c.POSTURE_CONTRAST * pitch
+        roll = self._away() * over + c.POSTURE_CONTRAST * roll
+        # Turns are short, and often go on the same way, or they would look like a slow no.
+        yaw = c.TURN_KEPT * yaw + c.TURN_ADDED * self._away() * across
+        self._take(start, (pitch - c.OPENING_LIFT * up, yaw, roll))
         up, across, over = self._beats
         across = math.copysign(across, draw() - 0.5)
-        self._slant = [(0.55 + 0.7 * draw()) * up, across, 2 * (draw() - 0.5) * over]
+        self._slant = [(0.6 + 0.5 * draw()) * up, across, 2 * (draw() - 0.5) * over]
+
+    def _away(self) -> float:
+        """A number with a standard deviation of 1 that is seldom near 0, so a change shows."""
+        return 1.414 * math.cos(math.pi * self._draw())
 
     def _cadence(self, start: float) -> None:
         """The chin comes down on a statement's last word, and stays there through the pause."""
         pitch, yaw, roll = self._posture
         drop = (c.CADENCE_DROP + self._draw()) * self._sizes[0]
-        self._take(start, (0.4 * pitch + drop, 0.6 * yaw, 0.8 * roll))
+        self._take(start, (0.4 * pitch + drop, 0.8 * yaw, 0.8 * roll))
         self._shifted = -math.inf  # so that the next sentence lifts it
 
     def _ask(self, start: float) -> None:
         (pitch, _, roll), draw = self._sizes, self._draw
         side = math.copysign(1, self._posture[2] or draw() - 0.5)
         lift, tilt = c.QUESTION_LIFT + 0.5 * draw(), c.QUESTION_TILT + 0.6 * draw()
-        self._take(start, (-lift * pitch, 0.3 * self._posture[1], side * tilt * roll))
+        self._take(start, (-lift * pitch, 0.6 * self._posture[1], side * tilt * roll))
         self._asking = True
 
     def _take(self, start: float, posture: Size) -> None:
@@ -106,12 +110,12 @@ class AmbientMotion:
             peak += step * (0.7 + 0.8 * self._draw())
 
     def _beat(self, peak: float, stress: float, earliest: float) -> None:
-        """Quickly down to the stressed vowel, and slowly most of the way back. Most are small."""
+        """Quickly down to the stressed vowel, and slowly most of the way back."""
         draw, (pitch, yaw, roll) = self._draw, self._slant
         quickest, slowest = c.BEAT_SECONDS
-        seconds, luck = quickest + (slowest - quickest) * draw(), draw()
+        seconds = quickest + (slowest - quickest) * draw()
         start = peak - seconds if peak - seconds > earliest else earliest
-        size = (0.3 + 0.7 * stress) * (0.4 + 1.5 * luck * luck)
+        size = (0.3 + 0.7 * stress) * (0.45 + 0.75 * draw())
         self._move(start, seconds, size * pitch, size * yaw * 2 * draw(), size * roll)
         self._drift(start + seconds - 0.03, c.RECOVERY * seconds * (0.7 + 0.6 * draw()))
         self._beaten = peak

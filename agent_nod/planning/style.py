@@ -36,7 +36,7 @@ class NodStyle(Struct, frozen=True, forbid_unknown_fields=True):
 class SpeakingStyle(Struct, frozen=True, forbid_unknown_fields=True):
     """The motion between gestures. The defaults were set by hand, within people's range."""
 
-    posture: Axes = Axes(1.7, 2.6, 2.1)  # about the standard deviation of the postures
+    posture: Axes = Axes(1.8, 2.6, 2.3)  # about the standard deviation of the postures
     beat: Axes = Axes(2.3, 1.15, 0.7)  # on a fully stressed syllable
     hold: Annotated[float, Meta(ge=0.5, le=20)] = 2.0  # about how many seconds a posture lasts
 

@@ -29,7 +29,7 @@ class Look(NamedTuple):
 
 LOOKS: dict[StateName, Look] = {
     "idle": Look(0.75, (1.2, 2.2, 1.1), (0.0, 0.0, 0.0)),
-    "listening": Look(1.7, (1.4, 1.5, 1.4), (0.5, 0.0, 1.5)),  # facing the partner, a little tilted
+    "listening": Look(1.7, (1.4, 1.5, 1.4), (0.5, 0.0, 3.0)),  # facing the partner, a little tilted
     "thinking": Look(1.0, (1.4, 1.7, 1.5), (-3.5, 5.0, -2.5)),  # looking up and away
 }
 

@@ -20,6 +20,7 @@ from agent_nod_bridge.protocol.plan import Size, StateName
 
 EASE_SECONDS = 0.3
 STATE_SECONDS = 0.9  # to change state
+TURNING_SPEED = 13.0  # degrees a second
 HELD_SECONDS = 0.4  # after the last word, before the head starts to idle
 MAX_KEPT = 256  # utterances; the oldest is forgotten
 DRIFT_SECONDS = 0.25  # a smaller correction changes the clock's speed instead of its reading
@@ -109,7 +110,9 @@ class Player:
                     self._cancel(None)
                 self._run = run
         if math.dist(planned, wanted := self._planned(now)) > 0.01:
-            seconds = EASE_SECONDS if speaking or self._speaks(now) else STATE_SECONDS
+            # From a far posture, such as thinking's, the head comes to its speech more slowly.
+            far = min(max(math.dist(shown, wanted) / TURNING_SPEED, EASE_SECONDS), STATE_SECONDS)
+            seconds = EASE_SECONDS if speaking else far if self._speaks(now) else STATE_SECONDS
             self._glide = now, seconds, shown, wanted
 
     def pose(self, now: float) -> Pose:

@@ -5,6 +5,7 @@
 const AXES = ["pitch", "yaw", "roll"];
 const EASE_SECONDS = 0.3;
 const STATE_SECONDS = 0.9; // to change state
+const TURNING_SPEED = 13; // degrees a second
 const HELD_SECONDS = 0.4; // after the last word, before the head starts to idle
 const MAX_KEPT = 256; // utterances; the oldest is forgotten
 const DRIFT_SECONDS = 0.25; // a smaller correction changes the clock's speed instead of its reading
@@ -22,7 +23,7 @@ const MEDIA_EVENTS = ["playing", "timeupdate", "seeking", "seeked", "pause", "wa
 // Each state has a pace, a size and a posture. All of it is as in animation/idle.py.
 const LOOKS = {
   idle: [0.75, [1.2, 2.2, 1.1], [0, 0, 0]],
-  listening: [1.7, [1.4, 1.5, 1.4], [0.5, 0, 1.5]],
+  listening: [1.7, [1.4, 1.5, 1.4], [0.5, 0, 3]],
   thinking: [1, [1.4, 1.7, 1.5], [-3.5, 5, -2.5]],
 };
 const LOOP = { fps: 10, frames: 600, units: 32, slower: 0.6180339887 };
@@ -202,7 +203,10 @@ export class NodPlayer {
     }
     const wanted = this.#planned(now);
     if (Math.hypot(...AXES.map((axis) => wanted[axis] - planned[axis])) > 0.01) {
-      const seconds = speaking || this.speech?.moving(now) ? EASE_SECONDS : STATE_SECONDS;
+      // From a far posture, such as thinking's, the head comes to its speech more slowly.
+      const distance = Math.hypot(...AXES.map((axis) => wanted[axis] - shown[axis]));
+      const far = clamp(distance / TURNING_SPEED, EASE_SECONDS, STATE_SECONDS);
+      const seconds = speaking ? EASE_SECONDS : this.speech?.moving(now) ? far : STATE_SECONDS;
       this.#glide = { since: now, seconds, shown, wanted };
     }
   }
