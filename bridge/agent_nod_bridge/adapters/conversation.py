@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from agent_nod_bridge.adapters.outbox import MAX_BACKLOG, MOST_AUDIO, Deliver, Outbox, Turn
+from agent_nod_bridge.adapters.transcripts import UserTranscript
 from agent_nod_bridge.clients.async_client import AsyncClient
 from agent_nod_bridge.clients.session import Session
 from agent_nod_bridge.protocol.audio import to_pcm
@@ -29,11 +30,14 @@ class Planner(Protocol):
 class _Speech(Turn):
     seconds: float = 0.0  # of its audio so far
     sent: bool = False
+    paused_at: float | None = None  # in its audio
 
 
 @dataclass
 class _UsersTurn(Turn):
     unsent: bytearray = field(default_factory=bytearray)
+    seconds: float = 0.0  # of its audio that has been sent
+    transcript: UserTranscript = field(default_factory=UserTranscript)
 
 
 class Conversation:
@@ -53,10 +57,12 @@ class Conversation:
         self._language = {name: options[name] for name in options.keys() & {"language"}}
         session = nods if isinstance(nods, Session | AsyncClient) else nods.session()
         self._outbox = Outbox(session, deliver, self._options["fps"] or FPS)
+        self.expects_text = True  # if not, plan from the audio without waiting for any
+        self._playing: _Speech | None = None  # or the last that did
         self._open: _Speech | None = None  # the utterance that is being synthesised
         self._unplayed: deque[_Speech] = deque(maxlen=MAX_BACKLOG)
         self._unclaimed_start: float | None = None  # when it began what we have yet to see
-        self._sounding = False
+        self._sounding, self._state = False, "idle"
         self._user: _UsersTurn | None = None
         self._thought: asyncio.TimerHandle | None = None
 
@@ -75,11 +81,12 @@ class Conversation:
 
     def add_words(self, words: list[dict[str, Any]]) -> None:
         """Add the engine's own times, in seconds from the start of the utterance's audio."""
-        self._speak(words=words)
+        if words:
+            self._speak(words=words)
 
     def add_audio(self, pcm: bytes, sample_rate: int, channels: int = 1) -> None:
         pcm, speech = _mono(pcm, channels), self._speech()
-        since = speech.playing_since
+        since = speech.playing_since if speech.paused_at is None else None
         if since and speech.seconds and monotonic() - since > speech.seconds + DRY_SECONDS:
             self._play(speech, monotonic() - speech.seconds)  # the voice had to wait for this
         speech.seconds += len(pcm) / 2 / sample_rate
@@ -107,18 +114,35 @@ class Conversation:
 
     def stopped_playing(self) -> None:
         self._unclaimed_start, self._sounding = None, False
+        if self._playing:
+            self._playing.paused_at = None
         if not self._unplayed:  # the audio ran dry, and any more will start afresh
             self.end_utterance()
 
+    def pause(self) -> None:
+        if self._sounding and (speech := self._playing) and speech.playing_since:
+            speech.paused_at = min(monotonic() - speech.playing_since, speech.seconds)
+            self._sounding = False
+            self._outbox.put("pause", speech)
+
+    def will_resume_at(self, seconds: float) -> None:
+        """Correct where a pause left the audio. It has no effect unless there is one."""
+        if (speech := self._playing) and speech.paused_at is not None:
+            speech.paused_at = min(seconds, speech.seconds)
+
+    def resume(self) -> None:
+        if (speech := self._playing) and speech.paused_at is not None:
+            self._sounding = True
+            self._play(speech, monotonic() - speech.paused_at)
+
     def interrupt(self) -> None:
-        self._open = self._unclaimed_start = None
+        """Cancel the agent's utterances. The user's turn goes on."""
+        for speech in filter(None, [self._playing, *self._unplayed]):
+            speech.dropped = True
+            self._outbox.put("cancel", Turn(speech.id))
+        self._playing = self._open = self._unclaimed_start = None
         self._sounding = False
         self._unplayed.clear()
-        self._outbox.clear()
-        self._outbox.put("cancel")
-        if self._user:  # that ended the user's turn too
-            self._user = None
-            self.user_started()
 
     def user_started(self) -> None:
         if not self._user:
@@ -130,23 +154,38 @@ class Conversation:
         if (user := self._user) and not self._sounding:
             user.unsent += _mono(pcm, channels)
             if len(user.unsent) >= 2 * LISTENING_STEP * sample_rate:
+                user.seconds += len(user.unsent) / 2 / sample_rate
                 self._listen(user, audio=bytes(user.unsent), sample_rate=sample_rate, final=False)
                 user.unsent.clear()
 
+    def add_user_transcript(self, text: str, *, final: bool) -> None:
+        """Add a recogniser's result, so that a question or bad news gets no nod."""
+        if (user := self._user) and (words := user.transcript.add(text, user.seconds, final=final)):
+            self._listen(user, words=words, final=False)
+
     def user_stopped(self) -> None:
+        if self._user:
+            self.think()
+
+    def end_users_turn(self) -> None:
         if user := self._user:
             self._user = None
             self._listen(user, final=True)
-            self._set_state("thinking")
-            loop = asyncio.get_running_loop()
-            self._thought = loop.call_later(LONGEST_THOUGHT, self._set_state, "idle")
+
+    def think(self) -> None:
+        self.end_users_turn()
+        self._set_state("thinking")
+        self._thought = asyncio.get_running_loop().call_later(LONGEST_THOUGHT, self.rest)
+
+    def rest(self) -> None:
+        self.end_users_turn()
+        if self._state != "idle":
+            self._set_state("idle")
 
     async def close(self) -> None:
         """End what is open, and wait a little for the last requests."""
         self.end_utterance()
-        if user := self._user:
-            self._user = None
-            self._listen(user, final=True)
+        self.end_users_turn()
         self._stop_thinking()
         await self._outbox.close()
 
@@ -160,20 +199,24 @@ class Conversation:
 
     def _speak(self, **chunk: Any) -> None:
         speech = self._speech()
-        first = {} if speech.sent else {"hold": True, "timed": True, "text": "", **self._options}
+        text = {"text": ""} if self.expects_text else {}
+        first = {} if speech.sent else {"hold": True, "timed": True, **text, **self._options}
         speech.sent = True
         self._outbox.put("speak", speech, **first | {"final": False} | chunk)
 
-    def _listen(self, user: Turn, **chunk: Any) -> None:
-        self._outbox.put("listen", user, **self._motion, **self._language, **chunk)
+    def _listen(self, user: _UsersTurn, **chunk: Any) -> None:
+        self._outbox.put(
+            "listen", user, now=user.seconds, **self._motion, **self._language, **chunk
+        )
 
     def _play(self, speech: _Speech, since: float) -> None:
-        speech.playing_since = since
+        self._playing, speech.playing_since, speech.paused_at = speech, since, None
         self._stop_thinking()
         self._outbox.put("play", speech)
 
     def _set_state(self, state: str) -> None:
         self._stop_thinking()
+        self._state = state
         self._outbox.put("state", state=state, **self._motion)
 
     def _stop_thinking(self) -> None:

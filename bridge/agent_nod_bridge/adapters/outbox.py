@@ -33,7 +33,7 @@ class Turn:
     """One utterance, or one turn of the user's. If a request of it fails, the rest are dropped."""
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    failed: bool = False
+    dropped: bool = False
     playing_since: float | None = None  # when its time 0 was played, by `monotonic`
 
 
@@ -53,9 +53,6 @@ class Outbox:
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send_all())
 
-    def clear(self) -> None:
-        self._waiting.clear()
-
     async def close(self) -> None:
         if self._sender:
             await asyncio.wait([self._sender], timeout=DRAIN_SECONDS)
@@ -64,7 +61,7 @@ class Outbox:
     async def _send_all(self) -> None:
         while self._waiting:
             turn, fields = self._waiting.popleft()
-            if turn and turn.failed:
+            if turn and turn.dropped:
                 continue
             if turn and turn.playing_since is not None and fields["type"] == "play":
                 fields["at"] = max(monotonic() - turn.playing_since, 0.0)
@@ -73,7 +70,7 @@ class Outbox:
             except AgentNodError as error:
                 log.warning("going on without head movements: %s", error)
                 if turn:
-                    turn.failed = True
+                    turn.dropped = True
 
     async def _send(self, fields: dict[str, Any]) -> None:
         asked = await asyncio.to_thread(self._session.request, fields)
@@ -81,6 +78,8 @@ class Outbox:
         if isinstance(reply, Error):
             raise ServiceError(reply.message, reply.code)
         assert not isinstance(reply, Pong)
+        if isinstance(reply, PlanMessage) and reply.now is not None:
+            reply = msgspec.structs.replace(reply, words=[])  # the user's are not ours to pass on
         if self._deliver and (event := event_for(as_request(fields), reply)):
             event.seq = next(self._seq)
             self._sampler.add_angles(event)
