@@ -15,6 +15,7 @@ EXTRA_BY_MODULE = {
     **dict.fromkeys(["praatio", "pympi"], "train"),
     **dict.fromkeys(["av", "cv2"], "video"),
     **dict.fromkeys(["dask", "distributed"], "cluster"),
+    **dict.fromkeys(["huggingface_hub", "piper"], "piper"),
     **BRIDGE_EXTRAS,
 }
 

@@ -15,6 +15,14 @@ log = logging.getLogger(__name__)
 
 def demo(
     port: Port = WEB_PORT,
+    voice: Annotated[
+        str | None,
+        Option(
+            "--voice",
+            metavar="VOICE",
+            help="Speak with a Piper voice: a name such as en_US-ljspeech-medium, or an .onnx file.",
+        ),
+    ] = None,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
     bind: Requests = DEFAULT_SERVER,
     publish: Events = DEFAULT_EVENTS,
@@ -27,13 +35,15 @@ def demo(
     import webbrowser
 
     from agent_nod.service.server import Server
+    from agent_nod.service.voice import Voice
     from agent_nod_bridge.adapters.websocket import WebSocketBridge
 
+    handlers = {"voice": Voice(voice).answer}  # it may download, so Ctrl+C must still work
     stop = _stop_on_signals()
     server = Server(options.make_planner(model, None, style, spacy_model, key_words), bind, publish)
     with server.running():
         web = WebSocketBridge(
-            "127.0.0.1", port, server=server.endpoint, events=server.events_endpoint
+            "127.0.0.1", port, server=server.endpoint, events=server.events_endpoint, handlers=handlers
         )
         page = f"http://{web.address}/"
         log.info("The demo is at %s (Ctrl+C stops it)", page)

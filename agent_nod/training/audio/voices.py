@@ -20,6 +20,7 @@ import numpy as np
 import soundfile
 
 from agent_nod.arrays import FloatArray
+from agent_nod.service.voice import voice_files
 
 Span = tuple[float, float]
 Unit = tuple[str, float, float]  # a phone or word as an engine timed it
@@ -130,12 +131,10 @@ def _session(model: str | bytes) -> Any:
 @cache
 def _piper_voice(name: str) -> Any:
     import onnx
-    from huggingface_hub import hf_hub_download
     from piper import PiperVoice
     from piper.patch_voice_with_alignment import add_alignment_output
 
-    stem = f"{name[:2]}/{name.replace('-', '/')}/{name}.onnx"
-    path, config = (hf_hub_download("rhasspy/piper-voices", stem + end) for end in ("", ".json"))
+    path, config = voice_files(name)
     voice, model = PiperVoice.load(path, config), onnx.load(path)
     add_alignment_output(model)
     voice.session = _session(model.SerializeToString())

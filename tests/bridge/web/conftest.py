@@ -13,10 +13,21 @@ expect.set_options(timeout=1000 * rigs.PATIENCE)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def microphone(tmp_path_factory):
+    """The WAV file that the browser's microphone plays, over and over."""
+    return tmp_path_factory.mktemp("microphone") / "partner.wav"
+
+
+@pytest.fixture(scope="module")
+def browser(microphone):
     rigs.require(rigs.CHROMIUM, "Chromium")
     with sync_playwright() as playwright:
-        flags = ["--enable-unsafe-swiftshader"]  # WebGL without a graphics card
+        flags = [
+            "--enable-unsafe-swiftshader",  # WebGL without a graphics card
+            "--use-fake-ui-for-media-stream",
+            "--use-fake-device-for-media-stream",
+            f"--use-file-for-fake-audio-capture={microphone}",
+        ]
         browser = playwright.chromium.launch(executable_path=rigs.CHROMIUM, args=flags)
         yield browser
         browser.close()

@@ -2,88 +2,170 @@
 // client makes that agent say, too.
 
 import { NodLink, NodPlayer } from "../agent-nod.js";
-import { drawHead } from "./head.js";
-import { drawTimeline } from "./timeline.js";
-import { localVoices, sayAloud } from "./voice.js";
+import { Captions } from "./captions.js";
+import { Line, fileLine, piperLine } from "./lines.js";
+import { Hearing } from "./microphone.js";
+import { Recital, isOurs, newId, planPiece } from "./recital.js";
+import { Stage } from "./stage.js";
+import { Timeline } from "./timeline.js";
+import { localVoices } from "./voice.js";
 
-const BLINK_EVERY = 4.3; // seconds
-const BLINK_SECONDS = 0.16;
+const PIPER = "piper";
+const PREVIEW_AGENT = "demo-preview";
 
 const $ = (id) => document.getElementById(id);
 const form = $("controls");
-const drawing = await (await fetch("demo/head.svg")).text();
-const head = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
-const player = new NodPlayer();
-const link = new NodLink(player, { url: location.origin.replace(/^http/, "ws") });
+const stage = new Stage(await (await fetch("demo/head.svg")).text(), $("living"), $("alone").lastChild);
+const { player } = stage;
+const [captions, timeline] = [new Captions($("caption")), new Timeline($("timeline"), $("axis"))];
+const link = new NodLink({ feed: receive, cancel: () => receive({ type: "cancel", id: null }) });
+// Replies come in order, so slow speech has a connection of its own.
+const piper = new NodLink(new NodPlayer(), { agent: "demo-voice" });
 
-let speaking = new AbortController();
-let previewed = null; // the take that the controls would give
-let view = { words: [] };
-let drawn = ""; // so that a still head costs nothing
+let piperName = null;
+let line = new Line($("text").value); // what the controls would say, or last said
+let activity = null; // a Recital or a Hearing
+let turn = 0; // counts the visitor's actions, so that a slow one gives way to a later one
+let previews = 0;
+let resting = null; // the take that is on show between utterances
+let shown = {};
 
-function utterance() {
-  const { text, rate, gain, scorer, style } = Object.fromEntries(new FormData(form));
-  const options = { rate: Number(rate), gain: Number(gain), scorer, style: style || null };
-  return { type: "speak", text, explain: true, ...options };
+function options() {
+  const { rate, gain, ambient, scorer, style } = Object.fromEntries(new FormData(form));
+  return { rate: +rate, gain: +gain, ambient: +ambient, scorer, style: style || null };
+}
+
+const busy = (kind) => activity instanceof kind && !activity.over;
+
+function receive(event) {
+  const { type, id } = event;
+  if (type === "play" && isOurs(id)) return; // the heads had it already, with less delay
+  const before = player.speech;
+  stage.feed(event);
+  if (type === "state") form.elements.state.value = event.state;
+  // Whatever takes the head away silences the voice.
+  const stopped = (type === "cancel" || type === "pause") && (!id || id === activity?.id);
+  const replaced = player.speech !== before && !isOurs((player.speech ?? before).id) && player.speech;
+  if (replaced || (stopped && (busy(Recital) || type === "cancel"))) activity?.stop();
+}
+
+/** Stop whatever she is doing. Returns a test of whether the visitor has since asked for more. */
+function begin() {
+  activity?.stop();
+  tell("");
+  const mine = ++turn;
+  return () => mine !== turn;
 }
 
 async function say() {
-  speaking.abort();
-  const { signal } = (speaking = new AbortController());
-  const id = `demo-${Date.now()}`;
-  const play = (at) => link.request({ type: "play", id, at }).catch(report);
-  const { words } = await link.request({ ...utterance(), id, hold: true });
-  const voice = localVoices().find(({ voiceURI }) => voiceURI === $("voice").value);
-  if (signal.aborted) return;
+  const [text, voice, mine] = [$("text").value, $("voice").value, ++turn];
+  const { words } = await link.speak({ text, explain: true, agent: PREVIEW_AGENT });
+  if (mine !== turn) return;
   if (!words.length) return tell("There is nothing to say in that.");
-  tell("");
-  if (voice && (await sayAloud(voice, words, play, signal))) return;
-  if (signal.aborted) return;
-  if (voice) tell("That voice did not start, so these are captions only.");
-  await play(0);
+  begin();
+  await recite(voice === PIPER ? piperLine(text, words, piper) : new Line(text));
+}
+
+async function sayFiles(files) {
+  const mine = ++turn;
+  const recording = await fileLine([...files]);
+  if (mine !== turn) return;
+  begin();
+  if (recording.text === undefined) tell("From the sound alone. Add its words as a .txt file for a yes or a no.");
+  await recite(recording);
+}
+
+async function recite(next) {
+  line = next;
+  activity = new Recital(link, stage, line, options());
+  const voice = localVoices().find(({ voiceURI }) => voiceURI === $("voice").value);
+  await activity.run(voice, () => tell("That voice did not start, so these are captions only."));
+}
+
+async function listen() {
+  if (busy(Hearing)) return begin();
+  const overtaken = begin();
+  await link.request({ type: "cancel" });
+  if (overtaken()) return;
+  const hearing = (activity = new Hearing(link, options()));
+  const fail = (error) => {
+    hearing.stop();
+    report(error);
+  };
+  tell("Talk, and she nods in your pauses. The sound stays on this machine.");
+  await hearing.start(fail).catch(fail);
 }
 
 async function interrupt() {
-  speaking.abort();
+  begin();
   await link.request({ type: "cancel" });
 }
 
+function sendState(state = form.elements.state.value || "idle") {
+  const { scorer, ...motion } = options();
+  return link.request({ type: "state", state, ...motion });
+}
+
+/** Plan `line` for the timeline alone, with its audio if that has all been made. */
 async function preview() {
+  const [mine, id, silent] = [++previews, newId(), new NodPlayer()];
+  await new Promise(requestAnimationFrame); // a slider asks more often than this
+  if (mine !== previews) return;
+  const whole = line.buffers.length === line.pieces;
+  const source = whole || line.text === undefined ? line : { text: line.text, seed: line.seed, pieces: 0, buffers: [] };
+  const fields = { ...options(), id, agent: PREVIEW_AGENT };
+  let index = 0;
+  do silent.feed(await planPiece(link, source, index, fields));
+  while (++index < source.buffers.length && mine === previews);
+  if (index < source.pieces) await link.request({ type: "cancel", id, agent: PREVIEW_AGENT });
+  silent.play(id);
+  if (mine === previews) resting = silent.speech ?? { words: [], gestures: [], end: 0, at: () => player.pose() };
+}
+
+async function changed({ target }) {
   for (const output of form.querySelectorAll("output")) {
     output.value = `${Number($(output.htmlFor.value).value).toFixed(1)}×`;
   }
-  const silent = new NodPlayer();
-  silent.feed(await link.request({ ...utterance(), agent: "demo-preview" }));
-  previewed = silent.speech ?? previewed;
+  if (target === $("file") || target === $("compare") || target === $("voice")) return;
+  if (!busy(Hearing)) tell("");
+  if (target === $("text")) {
+    line = new Line(target.value);
+    await preview();
+  } else if (target.name === "state") {
+    const state = target.value;
+    await interrupt();
+    await sendState(state);
+  } else if (busy(Hearing)) {
+    activity.change(options());
+  } else {
+    await Promise.all([sendState(), busy(Recital) ? activity.change(options()) : preview()]);
+  }
 }
 
 async function connected() {
   const { styles } = await link.request({ type: "ping" });
-  offer(
-    $("style"),
-    styles.map((name) => new Option(name, name)),
-  );
-  tell(localVoices().length ? "" : "This browser has no English voice, so she mimes to captions.");
+  offer($("style"), styles.map((name) => new Option(name, name)));
+  // Only `agent-nod demo` knows this request; a bare bridge refuses it.
+  piperName = (await link.request({ type: "voice" }).catch(() => ({}))).name;
+  offerVoices();
+  tell($("voice").length > 1 ? "" : "To hear her, run: agent-nod demo --voice en_US-ljspeech-medium");
   await preview();
 }
 
 function offerVoices() {
-  const first = $("voice").length === 1;
-  offer(
-    $("voice"),
-    localVoices().map(({ name, voiceURI }) => new Option(name, voiceURI)),
-  );
-  if (first && $("voice").length > 1) {
-    $("voice").selectedIndex = 1;
-    tell("");
+  const [select, choices] = [$("voice"), localVoices().map(({ name, voiceURI }) => new Option(name, voiceURI))];
+  offer(select, piperName ? [new Option(`Piper: ${piperName}`, PIPER), ...choices] : choices);
+  if (!select.dataset.chosen && select.length > 1) {
+    select.selectedIndex = 1;
+    if ($("status").textContent.startsWith("To hear")) tell("");
   }
 }
 
 /** Replace the choices after a list's first, and keep the chosen one if it is still there. */
-function offer(select, options) {
+function offer(select, choices) {
   const chosen = select.value;
-  select.replaceChildren(select.options[0], ...options);
-  select.value = options.some(({ value }) => value === chosen) ? chosen : "";
+  select.replaceChildren(select.options[0], ...choices);
+  select.value = choices.some(({ value }) => value === chosen) ? chosen : "";
 }
 
 function tell(text, problem = false) {
@@ -95,82 +177,87 @@ function report(error) {
   tell(error.message, true);
 }
 
-function show(take) {
-  const timeline = drawTimeline($("timeline"), take);
-  $("caption").replaceChildren();
-  const words = take.words.map(({ text }, index) => {
-    const span = Object.assign(document.createElement("span"), { textContent: text });
-    $("caption").append(span, " ");
-    return [span, timeline.words[index]];
-  });
-  for (const { word } of take.gestures) words[word]?.forEach((each) => each.classList.add("moved"));
+function show(take, source) {
+  const size = `${take.words.length} ${take.gestures.length} ${take.end.toFixed(1)}`;
+  if (take === shown.take && size === shown.size) return;
+  shown = { take, size };
+  captions.show(take);
+  timeline.show(take, (time) => source?.loudness(time));
   const count = (kind) => {
     const total = take.gestures.filter((gesture) => gesture.kind === kind).length;
     return `${total} ${kind}${total === 1 ? "" : "s"}`;
   };
   $("summary").textContent = `${count("nod")}, ${count("shake")} in ${take.end.toFixed(1)} s`;
-  view = { take, words, follow: timeline.follow, width: innerWidth };
 }
 
-function light(index) {
-  if (index === view.current) return;
-  view.words[view.current]?.forEach((each) => each.classList.remove("current"));
-  view.words[index]?.forEach((each) => each.classList.add("current"));
-  view.current = index;
-  if (index >= 0) $("caption").scrollTop = view.words[index][0].offsetTop - 40;
-}
-
-/** The mouth opens once for each of a word's vowel groups. */
-function mouthOpening({ text, start, end }, time) {
+/** With no audio to go by, the mouth opens once for each of a word's vowel groups. */
+function mimed({ text, start, end }, time) {
   const syllables = text.match(/[aeiouy]+(?<![^aeiou]e\b)|\d/gi)?.length ?? 1;
   return 0.8 * Math.sin((Math.PI * syllables * (time - start)) / (end - start)) ** 2;
 }
 
+let [spoken, heard] = [null, false];
 function frame() {
   requestAnimationFrame(frame);
-  const now = player.clock();
-  const time = player.time(now);
-  // What was said stays on show until the controls next change.
-  if (time !== null && view.take !== player.speech) previewed = player.speech;
-  const take = time === null ? previewed : player.speech;
-  const stale = take !== view.take || take?.words.length !== view.words.length;
-  if (take && (stale || view.width !== innerWidth)) show(take);
+  const [time, hearing] = [player.time(), busy(Hearing)];
+  // What was said or heard stays on show until the controls next change.
+  if (time !== null && spoken !== player.speech) {
+    resting = spoken = player.speech;
+    form.elements.state.value = "idle"; // as she will be afterwards
+  }
+  if (hearing) (resting = activity).record(player.pose());
+  if (hearing !== heard) {
+    $("microphone").ariaPressed = heard = hearing;
+    if (hearing || form.elements.state.value === "listening") form.elements.state.value = hearing ? "listening" : "idle";
+    if (!hearing && $("status").textContent.startsWith("Talk")) tell("");
+  }
+  const take = time === null ? resting : player.speech;
+  const ours = take && isOurs(take.id);
+  if (take) show(take, take instanceof Hearing ? take : ours ? (time === null ? line : activity.line) : null);
 
-  const spoken = time === null ? [] : take.words;
-  const index = spoken.findIndex(({ start, end }) => start <= time && time < end);
-  light(index);
-  view.follow?.(time);
-  const blinking = Math.min((now % BLINK_EVERY) / BLINK_SECONDS, 1);
-  const mouth = index < 0 ? 0 : mouthOpening(spoken[index], time);
-  const look = [player.pose(now), { mouth, blink: Math.sin(Math.PI * blinking) }];
-  if (drawn !== JSON.stringify(look)) drawHead(head, ...look);
-  drawn = JSON.stringify(look);
+  const index = time === null ? -1 : take.words.findIndex(({ start, end }) => start <= time && time < end);
+  captions.light(index);
+  timeline.follow(hearing ? take.end : time, index);
+  const loudness = time !== null && ours ? activity.line?.loudness(time) : null;
+  stage.draw({
+    mouth: loudness ?? (index < 0 ? 0 : mimed(take.words[index], time)),
+    thinking: time === null && form.elements.state.value === "thinking",
+    both: $("compare").checked,
+  });
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  say().catch(report);
-});
-form.addEventListener("input", () => preview().catch(report));
-$("text").addEventListener("keydown", (event) => {
+/** Listen for an event, and report what goes wrong in handling it. */
+function on(target, type, handle) {
+  target.addEventListener(type, (event) => Promise.resolve(handle(event)).catch(report));
+}
+
+on(form, "submit", (event) => (event.preventDefault(), say()));
+on(form, "input", changed);
+on($("text"), "keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   form.requestSubmit();
 });
 for (const example of $("examples").children) {
-  example.addEventListener("click", () => {
-    $("text").value = example.value;
-    form.requestSubmit();
-  });
+  on(example, "click", () => (($("text").value = example.value), say()));
 }
-$("interrupt").addEventListener("click", () => interrupt().catch(report));
-addEventListener("keydown", ({ key }) => key === "Escape" && $("interrupt").click());
-addEventListener("pagehide", () => speaking.abort());
-link.addEventListener("open", () => connected().catch(report));
-link.addEventListener("close", () => tell("Waiting for agent-nod to come back…", true));
+on($("interrupt"), "click", interrupt);
+on($("microphone"), "click", listen);
+on($("voice"), "change", () => ($("voice").dataset.chosen = "yes"));
+on($("open"), "click", () => (($("file").value = ""), $("file").click()));
+on($("file"), "change", () => sayFiles($("file").files));
+on(window, "dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+on(window, "drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  return sayFiles(event.dataTransfer.files);
+});
+on(window, "keydown", ({ key }) => key === "Escape" && interrupt());
+on(window, "pagehide", () => activity?.stop());
+on(link, "open", connected);
+on(link, "close", () => tell("Waiting for agent-nod to come back…", true));
 globalThis.speechSynthesis?.addEventListener("voiceschanged", offerVoices);
 
-$("stage").prepend(head);
+changed({ target: $("compare") });
 tell("Waiting for the service…");
-offerVoices();
 frame();

@@ -1,13 +1,14 @@
 // The demo's head: a small 3D model, turned about the top of the neck and drawn into head.svg.
 // Its x runs to the viewer's right, y down and z toward the viewer, from between the ears.
 
-const { PI, abs, cos, hypot, max, sin, sqrt } = Math;
+const { PI, abs, cos, hypot, max, sin, sqrt, tanh } = Math;
 const radians = (degrees) => (degrees * PI) / 180;
 const steps = (from, to, count) =>
   Array.from({ length: count + 1 }, (_, index) => from + ((to - from) * index) / count);
 
 const PIVOT = { y: 70, z: -26 };
-const RESTING = { pitch: -1, yaw: 15, roll: -2 }; // a nod reads best in three-quarter view
+const RESTING = { pitch: -1, yaw: 10, roll: -1 }; // a nod reads best from a little to one side
+const WIDEST = { pitch: 50, yaw: 42, roll: 35 }; // past these, the drawing would come apart
 const CAMERA = 1100;
 const CROWN = -104;
 const CHIN = 118;
@@ -77,11 +78,16 @@ const NOSE = bezier(7, 22, 8, 32, 13, 40, 11, 47, 10, 52, 2, 54, -6, 52).map(([x
   onFace(x - 3, y, max(17 - abs(y - 45) * 0.75 - max(6 - x, 0), 0)),
 );
 
-/** The function from a point of the head to the picture, for a pose in degrees. */
-function projection(pose) {
-  const [pitch, yaw, roll] = ["pitch", "yaw", "roll"].map((axis) =>
-    radians(pose[axis] + RESTING[axis]),
-  );
+/** The degrees that are drawn for a pose: true while they are small, and never too wide. */
+function viewOf(pose) {
+  const drawn = (axis) => WIDEST[axis] * tanh((pose[axis] + RESTING[axis]) / WIDEST[axis]);
+  const [pitch, yaw, roll] = ["pitch", "yaw", "roll"].map(drawn);
+  return { pitch, yaw, roll, lean: 0.8 * roll }; // the neck bends, and carries the head sideways
+}
+
+/** The function from a point of the head to the picture. */
+function projection(view) {
+  const [pitch, yaw, roll] = [view.pitch, view.yaw, view.roll].map(radians);
   const turning =
     (angle, c = cos(angle), s = sin(angle)) =>
     (a, b) => [a * c + b * s, b * c - a * s];
@@ -91,7 +97,7 @@ function projection(pose) {
     [x, z] = turn(x, z);
     [x, y] = tilt(x, y);
     const scale = CAMERA / (CAMERA - z - PIVOT.z);
-    return [x * scale, (y + PIVOT.y) * scale];
+    return [x * scale + view.lean, (y + PIVOT.y) * scale];
   };
 }
 
@@ -110,29 +116,43 @@ function outline(points) {
   return [...half(sorted), ...half(sorted.reverse())];
 }
 
+const nearSide = (yaw) => (yaw < 0 ? 1 : -1);
+
 /** The head's larger shapes, as lines in the picture. */
-function masses(pose, project) {
-  const facing = HAIRLINE.filter(([degrees]) => abs(degrees + pose.yaw + RESTING.yaw) < 92);
+function masses({ yaw, lean }, project) {
+  const facing = HAIRLINE.filter(([degrees]) => abs(degrees + yaw) < 92);
   const hairline = facing.map(([degrees, y]) => project(onSkull(degrees, y, 1.02)));
   const [[, left], [, right]] = [hairline[0], hairline.at(-1)];
-  const [lobeX, lobeY] = project([-92, 45, -2]);
+  const earring = (side) => {
+    const [x, y] = project([side * 92, 45, -2]);
+    return oval(x, y + 11, 7, 11);
+  };
+  const neck = [
+    ...bezier(-40 + 1.6 * lean, 50, -40, 125, -36, 143, -64, 150),
+    [-40, 200],
+    [40, 200],
+    ...bezier(60, 150, 32, 143, 36, 125, 36 + 1.6 * lean, 50),
+  ];
   return {
     face: [outline(SKULL.map(project))],
     hair: [outline(HAIR.map(project))],
     fringe: [[...hairline, [200, right], [200, -250], [-200, -250], [-200, left]]],
     bun: [oval(...project([0, -120, -54]), 48, 44)],
-    earring: [oval(lobeX, lobeY + 11, 7, 11)],
+    neck: [neck],
+    earring: [earring(nearSide(yaw))],
+    "far-earring": [earring(-nearSide(yaw))],
   };
 }
 
 /** The head's features, as lines in its own space. */
-function features(pose, { mouth, blink }) {
+function features({ pitch, yaw }, { mouth = 0, blink = 0, away = 0 }) {
   const pair = (draw) => [-1, 1].map(draw);
   const mirrored = (side, points) => points.map(([x, y]) => [side * x, y]);
   const lid = (side, bulge) => mirrored(side, bezier(18, 16, 22, bulge, 46, bulge, 52, 13));
   const upperLid = (side) => lid(side, -3 + 29 * blink);
-  // The eyes lag behind the head, as they do to stay on the viewer.
-  const [gazeX, gazeY] = [-0.2 * (pose.yaw + RESTING.yaw), 12.5 - 0.12 * pose.pitch];
+  // The eyes turn against the head to stay on the viewer, or with it to look away.
+  const gazeX = -0.2 * yaw + away * 8 * tanh((yaw - RESTING.yaw) / 4);
+  const gazeY = 12.4 - 0.12 * pitch - away * 4;
   const inEyes = (x, y, radius) =>
     pair((side) => painted(oval(side * 34.5 + gazeX + x, gazeY + y, radius)));
   const ear = (side, size) =>
@@ -143,9 +163,10 @@ function features(pose, { mouth, blink }) {
   const lip = (y) => bezier(-corner, 69, -13, y, 13, y, corner, 69);
   return {
     strands: STRANDS,
-    "near-ear": [ear(-1, 1)],
-    "ear-fold": [ear(-1, 0.5)],
-    "far-ear": [ear(1, 1)],
+    "near-ear": [ear(nearSide(yaw), 1)],
+    "ear-fold": [ear(nearSide(yaw), 0.5)],
+    "far-ear": [ear(-nearSide(yaw), 1)],
+    "far-fold": [ear(-nearSide(yaw), 0.5)],
     cheeks: pair((side) => painted(oval(side * 49, 48, 17, 11))),
     brows: pair((side) => painted(mirrored(side, bezier(20, -13, 29, -19, 42, -19, 52, -11)), 2)),
     eyes: pair((side) => painted([...upperLid(side), ...lid(side, 26).reverse()])),
@@ -160,15 +181,18 @@ function features(pose, { mouth, blink }) {
   };
 }
 
-/** Draw into head.svg's root. `mouth` opens and `blink` shuts from 0 to 1. */
-export function drawHead(svg, pose, face = { mouth: 0, blink: 0 }) {
-  const project = projection(pose);
+/** Draw into head.svg's root. From 0 to 1, `mouth` opens, `blink` shuts and `away` looks off. */
+export function drawHead(svg, pose, face = {}) {
+  const view = viewOf(pose);
+  const project = projection(view);
+  // Both ears are behind the face, and the nearer one comes over it as the head turns.
+  svg.getElementById("near-side").setAttribute("opacity", Math.min(abs(view.yaw) / 6, 1).toFixed(2));
   const draw = (id, lines) => {
     const path = lines.map((line) => `M${line.flat().map((value) => value.toFixed(2))}`);
     svg.getElementById(id).setAttribute("d", path.join(""));
   };
-  for (const [id, lines] of Object.entries(masses(pose, project))) draw(id, lines);
-  for (const [id, lines] of Object.entries(features(pose, face))) {
+  for (const [id, lines] of Object.entries(masses(view, project))) draw(id, lines);
+  for (const [id, lines] of Object.entries(features(view, face))) {
     draw(
       id,
       lines.map((line) => line.map(project)),
