@@ -43,7 +43,11 @@ def demo(
     server = Server(options.make_planner(model, None, style, spacy_model, key_words), bind, publish)
     with server.running():
         web = WebSocketBridge(
-            "127.0.0.1", port, server=server.endpoint, events=server.events_endpoint, handlers=handlers
+            "127.0.0.1",
+            port,
+            server=server.endpoint,
+            events=server.events_endpoint,
+            handlers=handlers,
         )
         page = f"http://{web.address}/"
         log.info("The demo is at %s (Ctrl+C stops it)", page)

@@ -9,27 +9,33 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-TEXT = "Yes, that is a really good idea. No, it won’t take long."
-FPS = 25
+FPS = 20
 ANY_PORT = "tcp://127.0.0.1:*"
 # The page runs on a clock that the recording sets, so a slow screenshot drops no frame.
-HELD_CLOCK = "window.milliseconds = 200; performance.now = () => milliseconds;"
-WITHOUT_CONTROLS = "header, form { display: none } #stage { grid-column: 1 / -1; height: 23rem }"
-PALETTE = "split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none"
+HELD_CLOCK = (
+    "window.milliseconds = 1200; performance.now = () => milliseconds; Math.random = () => 0.3;"
+)
+WITHOUT_CONTROLS = """
+  header, form { display: none }
+  #stage { grid-column: 1 / -1; min-height: 19rem }
+  #caption { height: 1lh; font-size: 0.95rem }
+"""
+PALETTE = "split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none"
 
 
 def photograph(address, folder):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 900, "height": 640}, bypass_csp=True)
+        page = browser.new_page(viewport={"width": 800, "height": 640}, bypass_csp=True)
         page.add_init_script(HELD_CLOCK)
         page.goto(address)
         page.wait_for_selector("#caption span")
-        page.fill("#text", TEXT)
+        page.select_option("#voice", "")  # real sound would not keep to this clock
+        page.check("#compare")
         page.click("#say")
         page.wait_for_selector("#caption .current")
         page.add_style_tag(content=WITHOUT_CONTROLS)
-        seconds = float(page.inner_text("#summary").split()[-2]) + 0.7
+        seconds = float(page.inner_text("#summary").split()[-2]) - 0.3
         area = page.locator("main").bounding_box()
         for frame in range(round(seconds * FPS)):
             page.screenshot(path=folder / f"{frame:04}.png", clip=area)

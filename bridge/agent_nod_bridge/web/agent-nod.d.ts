@@ -78,7 +78,8 @@ export interface Utterance extends Chunk {
   hold?: boolean;
 }
 
-export type PlanRequest = ({ type: "speak" } & Utterance) | ({ type: "listen"; now?: number } & Chunk);
+export type PlanRequest =
+  ({ type: "speak" } & Utterance) | ({ type: "listen"; now?: number } & Chunk);
 
 export type ControlRequest =
   | ({ type: "state"; state: State; fps?: number } & Addressed & MotionOptions)
@@ -113,7 +114,14 @@ export interface Pong {
 
 /** What a request rejects with. It has no `code` if the connection was lost. */
 export interface NodError extends Error {
-  code?: "bad_request" | "too_large" | "busy" | "expired" | "internal" | "timeout" | "unsupported_version";
+  code?:
+    | "bad_request"
+    | "too_large"
+    | "busy"
+    | "expired"
+    | "internal"
+    | "timeout"
+    | "unsupported_version";
 }
 
 export interface Speech {
@@ -149,7 +157,10 @@ export class NodPlayer {
 /** Feeds a player from `agent-nod bridge websocket`, and reconnects. Dispatches `open` and `close`. */
 export class NodLink extends EventTarget {
   /** `url` defaults to the bridge that served the module, or else to ws://127.0.0.1:5872. */
-  constructor(player: Pick<NodPlayer, "feed" | "cancel">, options?: { url?: string | URL; agent?: string });
+  constructor(
+    player: Pick<NodPlayer, "feed" | "cancel">,
+    options?: { url?: string | URL; agent?: string },
+  );
   /** Resolves once the bridge and the service are up, however long that takes. */
   readonly ready: Promise<void>;
   /** Rejects with a `NodError`. */

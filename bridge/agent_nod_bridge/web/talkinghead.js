@@ -35,7 +35,9 @@ export function driveHead(head, player, { steady = true } = {}) {
     then = head.animClock;
     if (steady) faceViewer(head, 0.5 - 0.5 * Math.cos(Math.PI * hold));
     const { pitch, yaw, roll } = player.pose();
-    head.objectHead.quaternion.multiply(turn(head, pitch * RADIANS, yaw * RADIANS, -roll * RADIANS));
+    head.objectHead.quaternion.multiply(
+      turn(head, pitch * RADIANS, yaw * RADIANS, -roll * RADIANS),
+    );
   };
   return () => {
     Object.assign(head, { updatePoseDelta, lookAtCamera });

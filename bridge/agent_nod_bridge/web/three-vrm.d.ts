@@ -11,4 +11,8 @@ export interface Vrm {
  * Add the player's pose to whatever else moves the avatar, in each `vrm.update()`. The neck takes
  * the share `neck` of the turn (0.4), and the head the rest. Returns a function that undoes this.
  */
-export function driveHead(vrm: Vrm, player: Pick<NodPlayer, "pose">, options?: { neck?: number }): () => void;
+export function driveHead(
+  vrm: Vrm,
+  player: Pick<NodPlayer, "pose">,
+  options?: { neck?: number },
+): () => void;

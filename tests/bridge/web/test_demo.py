@@ -148,7 +148,7 @@ def test_she_speaks_a_dropped_file_with_or_without_its_words(demo, voice, tmp_pa
 
 
 def test_she_nods_to_the_microphone(demo, voice, microphone):
-    speech = voice.samples[: int(voice.spans[6][1] * voice.rate)]
+    speech = voice.samples[int(voice.spans[7][0] * voice.rate) :]
     soundfile.write(microphone, np.r_[speech, np.zeros(voice.rate)], voice.rate)
     demo.get_by_label("Rate").fill("4")
     demo.click("#microphone")

@@ -15,7 +15,11 @@ const PREVIEW_AGENT = "demo-preview";
 
 const $ = (id) => document.getElementById(id);
 const form = $("controls");
-const stage = new Stage(await (await fetch("demo/head.svg")).text(), $("living"), $("alone").lastChild);
+const stage = new Stage(
+  await (await fetch("demo/head.svg")).text(),
+  $("living"),
+  $("alone").lastChild,
+);
 const { player } = stage;
 const [captions, timeline] = [new Captions($("caption")), new Timeline($("timeline"), $("axis"))];
 const link = new NodLink({ feed: receive, cancel: () => receive({ type: "cancel", id: null }) });
@@ -27,6 +31,7 @@ let line = new Line($("text").value); // what the controls would say, or last sa
 let activity = null; // a Recital or a Hearing
 let turn = 0; // counts the visitor's actions, so that a slow one gives way to a later one
 let previews = 0;
+let echoes = 0; // of our own interruptions, which must not stop what came after them
 let resting = null; // the take that is on show between utterances
 let shown = {};
 
@@ -40,26 +45,26 @@ const busy = (kind) => activity instanceof kind && !activity.over;
 function receive(event) {
   const { type, id } = event;
   if (type === "play" && isOurs(id)) return; // the heads had it already, with less delay
+  if (type === "cancel" && !id && event.seq && echoes) return echoes--;
+  if (type === "welcome") echoes = 0;
   const before = player.speech;
   stage.feed(event);
   if (type === "state") form.elements.state.value = event.state;
   // Whatever takes the head away silences the voice.
   const stopped = (type === "cancel" || type === "pause") && (!id || id === activity?.id);
-  const replaced = player.speech !== before && !isOurs((player.speech ?? before).id) && player.speech;
+  const replaced = player.speech && player.speech !== before && !isOurs(player.speech.id);
   if (replaced || (stopped && (busy(Recital) || type === "cancel"))) activity?.stop();
 }
 
-/** Stop whatever she is doing. Returns a test of whether the visitor has since asked for more. */
 function begin() {
+  turn++;
   activity?.stop();
   tell("");
-  const mine = ++turn;
-  return () => mine !== turn;
 }
 
 async function say() {
   const [text, voice, mine] = [$("text").value, $("voice").value, ++turn];
-  const { words } = await link.speak({ text, explain: true, agent: PREVIEW_AGENT });
+  const { words } = await link.speak({ text, explain: true, fps: 1, agent: PREVIEW_AGENT });
   if (mine !== turn) return;
   if (!words.length) return tell("There is nothing to say in that.");
   begin();
@@ -71,7 +76,8 @@ async function sayFiles(files) {
   const recording = await fileLine([...files]);
   if (mine !== turn) return;
   begin();
-  if (recording.text === undefined) tell("From the sound alone. Add its words as a .txt file for a yes or a no.");
+  if (recording.text === undefined)
+    tell("From the sound alone. Add its words as a .txt file for a yes or a no.");
   await recite(recording);
 }
 
@@ -79,14 +85,12 @@ async function recite(next) {
   line = next;
   activity = new Recital(link, stage, line, options());
   const voice = localVoices().find(({ voiceURI }) => voiceURI === $("voice").value);
-  await activity.run(voice, () => tell("That voice did not start, so these are captions only."));
+  await activity.run(voice, tell);
 }
 
 async function listen() {
   if (busy(Hearing)) return begin();
-  const overtaken = begin();
-  await link.request({ type: "cancel" });
-  if (overtaken()) return;
+  interrupt().catch(report);
   const hearing = (activity = new Hearing(link, options()));
   const fail = (error) => {
     hearing.stop();
@@ -98,6 +102,8 @@ async function listen() {
 
 async function interrupt() {
   begin();
+  stage.feed({ type: "cancel" });
+  echoes++;
   await link.request({ type: "cancel" });
 }
 
@@ -112,14 +118,18 @@ async function preview() {
   await new Promise(requestAnimationFrame); // a slider asks more often than this
   if (mine !== previews) return;
   const whole = line.buffers.length === line.pieces;
-  const source = whole || line.text === undefined ? line : { text: line.text, seed: line.seed, pieces: 0, buffers: [] };
+  const source =
+    whole || line.text === undefined
+      ? line
+      : { text: line.text, seed: line.seed, pieces: 0, buffers: [] };
   const fields = { ...options(), id, agent: PREVIEW_AGENT };
   let index = 0;
   do silent.feed(await planPiece(link, source, index, fields));
   while (++index < source.buffers.length && mine === previews);
   if (index < source.pieces) await link.request({ type: "cancel", id, agent: PREVIEW_AGENT });
   silent.play(id);
-  if (mine === previews) resting = silent.speech ?? { words: [], gestures: [], end: 0, at: () => player.pose() };
+  if (mine === previews)
+    resting = silent.speech ?? { words: [], gestures: [], end: 0, at: () => player.pose() };
 }
 
 async function changed({ target }) {
@@ -133,8 +143,9 @@ async function changed({ target }) {
     await preview();
   } else if (target.name === "state") {
     const state = target.value;
-    await interrupt();
-    await sendState(state);
+    heard = false; // so that the microphone's end does not undo this choice
+    $("microphone").ariaPressed = false;
+    await Promise.all([interrupt(), sendState(state)]);
   } else if (busy(Hearing)) {
     activity.change(options());
   } else {
@@ -144,16 +155,24 @@ async function changed({ target }) {
 
 async function connected() {
   const { styles } = await link.request({ type: "ping" });
-  offer($("style"), styles.map((name) => new Option(name, name)));
+  offer(
+    $("style"),
+    styles.map((name) => new Option(name, name)),
+  );
   // Only `agent-nod demo` knows this request; a bare bridge refuses it.
   piperName = (await link.request({ type: "voice" }).catch(() => ({}))).name;
   offerVoices();
-  tell($("voice").length > 1 ? "" : "To hear her, run: agent-nod demo --voice en_US-ljspeech-medium");
+  tell(
+    $("voice").length > 1 ? "" : "To hear her, run: agent-nod demo --voice en_US-ljspeech-medium",
+  );
   await preview();
 }
 
 function offerVoices() {
-  const [select, choices] = [$("voice"), localVoices().map(({ name, voiceURI }) => new Option(name, voiceURI))];
+  const [select, choices] = [
+    $("voice"),
+    localVoices().map(({ name, voiceURI }) => new Option(name, voiceURI)),
+  ];
   offer(select, piperName ? [new Option(`Piper: ${piperName}`, PIPER), ...choices] : choices);
   if (!select.dataset.chosen && select.length > 1) {
     select.selectedIndex = 1;
@@ -208,14 +227,20 @@ function frame() {
   if (hearing) (resting = activity).record(player.pose());
   if (hearing !== heard) {
     $("microphone").ariaPressed = heard = hearing;
-    if (hearing || form.elements.state.value === "listening") form.elements.state.value = hearing ? "listening" : "idle";
+    if (hearing || form.elements.state.value === "listening")
+      sendState(hearing ? "listening" : "idle").catch(report);
     if (!hearing && $("status").textContent.startsWith("Talk")) tell("");
   }
   const take = time === null ? resting : player.speech;
   const ours = take && isOurs(take.id);
-  if (take) show(take, take instanceof Hearing ? take : ours ? (time === null ? line : activity.line) : null);
+  if (take)
+    show(
+      take,
+      take instanceof Hearing ? take : ours ? (time === null ? line : activity.line) : null,
+    );
 
-  const index = time === null ? -1 : take.words.findIndex(({ start, end }) => start <= time && time < end);
+  const index =
+    time === null ? -1 : take.words.findIndex(({ start, end }) => start <= time && time < end);
   captions.light(index);
   timeline.follow(hearing ? take.end : time, index);
   const loudness = time !== null && ours ? activity.line?.loudness(time) : null;
@@ -246,7 +271,11 @@ on($("microphone"), "click", listen);
 on($("voice"), "change", () => ($("voice").dataset.chosen = "yes"));
 on($("open"), "click", () => (($("file").value = ""), $("file").click()));
 on($("file"), "change", () => sayFiles($("file").files));
-on(window, "dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+on(
+  window,
+  "dragover",
+  (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+);
 on(window, "drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();

@@ -186,7 +186,9 @@ export function drawHead(svg, pose, face = {}) {
   const view = viewOf(pose);
   const project = projection(view);
   // Both ears are behind the face, and the nearer one comes over it as the head turns.
-  svg.getElementById("near-side").setAttribute("opacity", Math.min(abs(view.yaw) / 6, 1).toFixed(2));
+  svg
+    .getElementById("near-side")
+    .setAttribute("opacity", Math.min(abs(view.yaw) / 6, 1).toFixed(2));
   const draw = (id, lines) => {
     const path = lines.map((line) => `M${line.flat().map((value) => value.toFixed(2))}`);
     svg.getElementById(id).setAttribute("d", path.join(""));

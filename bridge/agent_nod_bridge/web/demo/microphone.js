@@ -29,7 +29,9 @@ export class Hearing {
     await this.#sound.audioWorklet.addModule("demo/capture.js");
     const stream = await navigator.mediaDevices.getUserMedia({ audio: true }).catch((error) => {
       const refused = error.name === "NotAllowedError";
-      throw new Error(refused ? "Allow this page to use the microphone." : "No microphone was found.");
+      throw new Error(
+        refused ? "Allow this page to use the microphone." : "No microphone was found.",
+      );
     });
     this.#stream = stream;
     if (this.over) return this.stop(); // while the browser was asking
@@ -58,11 +60,18 @@ export class Hearing {
   record(pose) {
     if (this.#began === null) return;
     this.end = performance.now() / 1000 - this.#began;
-    while (this.#poses.length <= this.end * FPS) this.#poses.push(pose);
+    while (this.#poses.length <= this.end * FPS) {
+      // Frames may come slower than this, so fill in toward the pose.
+      const [last, left] = [this.#poses.at(-1) ?? pose, this.end * FPS - this.#poses.length + 1];
+      const toward = ([axis, angle]) => [axis, angle + (pose[axis] - angle) / left];
+      this.#poses.push(Object.fromEntries(Object.entries(last).map(toward)));
+    }
   }
 
   at(time) {
-    return this.#poses[Math.round(time * FPS)] ?? this.#poses.at(-1) ?? { pitch: 0, yaw: 0, roll: 0 };
+    return (
+      this.#poses[Math.round(time * FPS)] ?? this.#poses.at(-1) ?? { pitch: 0, yaw: 0, roll: 0 }
+    );
   }
 
   loudness(time) {
@@ -80,7 +89,13 @@ export class Hearing {
     while (this.#levels.length < 10 * now) this.#levels.push(loudness(samples));
     const zero = now - (this.#sent += audio.duration);
     const { scorer, ...options } = this.#options;
-    const plan = await this.#link.request({ type: "listen", id: this.#id, audio, final: false, ...options });
+    const plan = await this.#link.request({
+      type: "listen",
+      id: this.#id,
+      audio,
+      final: false,
+      ...options,
+    });
     this.gestures.push(...plan.gestures.map((nod) => ({ ...nod, stroke: zero + nod.stroke })));
   }
 }

@@ -37,17 +37,23 @@ export class Recital {
     return this.#stopper.signal.aborted;
   }
 
-  /** Resolves once it has been said or stopped. With no audio, `voice` is the browser's or null. */
-  async run(voice, onMute) {
+  get #hasHead() {
+    return this.#stage.player.speech?.id === this.id;
+  }
+
+  /** Resolves once it is said or stopped. With no audio, `voice` is the browser's, or null. */
+  async run(voice, tell) {
     try {
       if (this.line.pieces) {
         sound ??= new AudioContext();
         sound.resume();
         await Promise.all([this.#schedule(), this.#followAudio()]);
+        if (!this.over && !this.#hasHead) tell("No speech was found in that.");
       } else {
-        await this.#recite(voice, onMute);
+        await this.#recite(voice, tell);
       }
     } catch (error) {
+      if (this.over) return;
       this.stop();
       throw error;
     }
@@ -70,8 +76,7 @@ export class Recital {
         await planPiece(this.#link, this.line, index, { ...options, id });
       }
       if (!this.over) {
-        const { player } = this.#stage;
-        const at = player.speech?.id === this.id ? player.time() : null;
+        const at = this.#hasHead ? this.#stage.player.time() : null;
         [id, this.id] = [this.id, id];
         if (at !== null) this.#play(at);
       }
@@ -102,16 +107,16 @@ export class Recital {
     this.#announce({ type: "play", id: this.id, at });
   }
 
-  async #recite(voice, onMute) {
+  async #recite(voice, tell) {
     const [{ words }, { signal }] = [await this.#plan(0), this.#stopper];
     if (this.over) return;
     const play = (at) => this.#play(at);
     if (!(voice && (await sayAloud(voice, words, this.#stage, play, signal))) && !this.over) {
-      if (voice) onMute();
+      if (voice) tell("That voice did not start, so these are captions only.");
       play(0);
     }
     do await tick();
-    while (!this.over && (this.#stage.player.speech?.id !== this.id || this.#stage.player.time() !== null));
+    while (!this.over && (!this.#hasHead || this.#stage.player.time() !== null));
   }
 
   async #schedule() {

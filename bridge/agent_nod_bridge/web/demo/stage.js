@@ -59,7 +59,9 @@ export class Stage {
   constructor(drawing, living, alone) {
     const head = () => new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
     // A shadow root keeps the second drawing's ids apart from the first's.
-    this.#heads = [living, alone.attachShadow({ mode: "open" })].map((box) => box.appendChild(head()));
+    this.#heads = [living, alone.attachShadow({ mode: "open" })].map((box) =>
+      box.appendChild(head()),
+    );
   }
 
   feed(message) {
@@ -79,7 +81,11 @@ export class Stage {
     this.#away += 0.15 * (thinking - this.#away);
     const cycle = (performance.now() / 1000) % BLINK_CYCLE;
     const since = cycle - (BLINKS.findLast((time) => time <= cycle) ?? -1);
-    const face = { mouth, away: this.#away, blink: since < BLINK_SECONDS ? Math.sin((Math.PI * since) / BLINK_SECONDS) : 0 };
+    const face = {
+      mouth,
+      away: this.#away,
+      blink: since < BLINK_SECONDS ? Math.sin((Math.PI * since) / BLINK_SECONDS) : 0,
+    };
     drawHead(this.#heads[0], this.player.pose(), face);
     if (both) drawHead(this.#heads[1], this.#alone.pose(), face);
   }

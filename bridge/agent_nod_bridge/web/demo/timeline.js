@@ -31,7 +31,8 @@ export class Timeline {
 
   constructor(box, axis) {
     this.#box = box;
-    for (const tick of TICKS) add(axis, "text", { class: "note", x: 34, y: y(tick) + 4 }, `${tick}°`);
+    for (const tick of TICKS)
+      add(axis, "text", { class: "note", x: 34, y: y(tick) + 4 }, `${tick}°`);
     box.addEventListener("scroll", () => this.#keepDrawn());
     addEventListener("resize", () => this.#take && this.#draw());
   }
@@ -77,7 +78,12 @@ export class Timeline {
     if (take.words.length) this.#drawWords(svg, from, to);
     else this.#drawSound(svg, from, to);
     this.#drawAngles(svg, from, to);
-    this.#playhead = add(svg, "line", { class: "playhead", y1: 4, y2: ROWS.bottom - 4, transform: "translate(-10)" });
+    this.#playhead = add(svg, "line", {
+      class: "playhead",
+      y1: 4,
+      y2: ROWS.bottom - 4,
+      transform: "translate(-10)",
+    });
     this.#box.replaceChildren(svg);
   }
 
@@ -89,13 +95,21 @@ export class Timeline {
       if (end < from - 1 || start > to) return null;
       const group = add(svg, "g", { class: moved.has(index) ? "moved" : "" });
       const [left, right] = [this.#x(start), this.#x(end)];
-      const [span, x] = [{ x: left + 1, width: Math.max(right - left - 2, 1), rx: 3 }, (left + right) / 2];
+      const [span, x] = [
+        { x: left + 1, width: Math.max(right - left - 2, 1), rx: 3 },
+        (left + right) / 2,
+      ];
       add(group, "rect", { class: "word", ...span, y: ROWS.words, height: 22 });
       add(group, "text", { class: "label", x, y: ROWS.words + 15.5 }, text);
       if (score !== undefined) {
         const height = 1 + (BAR_HEIGHT * score) / highest;
         add(group, "rect", { class: "score", ...span, y: ROWS.scores - height, height });
-        add(group, "text", { class: "note", x, y: ROWS.scores - height - 3 }, `${Math.round(100 * score)}%`);
+        add(
+          group,
+          "text",
+          { class: "note", x, y: ROWS.scores - height - 3 },
+          `${Math.round(100 * score)}%`,
+        );
       }
       return group;
     });
@@ -112,10 +126,16 @@ export class Timeline {
 
   #drawAngles(svg, from, to) {
     const first = Math.floor(from * FPS);
-    const times = Array.from({ length: Math.ceil(to * FPS) - first + 1 }, (_, at) => (first + at) / FPS);
+    const times = Array.from(
+      { length: Math.ceil(to * FPS) - first + 1 },
+      (_, at) => (first + at) / FPS,
+    );
     const poses = times.map((time) => this.#take.at(time));
     for (const axis of ["roll", "yaw", "pitch"]) {
-      const points = times.map((time, at) => [this.#x(time).toFixed(1), y(poses[at][axis]).toFixed(1)]);
+      const points = times.map((time, at) => [
+        this.#x(time).toFixed(1),
+        y(poses[at][axis]).toFixed(1),
+      ]);
       add(svg, "polyline", { class: axis, points });
     }
     for (const { function: purpose, stroke, amplitude } of this.#take.gestures) {

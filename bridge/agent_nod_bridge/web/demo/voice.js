@@ -28,7 +28,8 @@ export async function sayAloud(voice, words, { clock, player }, play, signal) {
     if (time < start) play(start);
     clock.limit = clock.read() + (words[index + 1]?.start ?? Infinity) - Math.max(time, start);
     const [planned, then] = reached.at(-PACE_WORDS) ?? reached[0] ?? [start, now];
-    if (start > planned) clock.speed = Math.min(Math.max((start - planned) / (now - then), 0.3), 1.5);
+    if (start > planned)
+      clock.speed = Math.min(Math.max((start - planned) / (now - then), 0.3), 1.5);
     reached.push([start, now]);
   };
   await new Promise((resolve) => {
