@@ -20,7 +20,7 @@ def demo(
         Option(
             "--voice",
             metavar="VOICE",
-            help="Speak with a Piper voice: a name such as en_US-ljspeech-medium, or an .onnx file.",
+            help="Speak with a Piper voice: a name, as en_US-ljspeech-medium, or an .onnx file.",
         ),
     ] = None,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,

@@ -30,7 +30,7 @@ def voice_files(voice: str) -> tuple[str, str]:
         return hf_hub_download(HUB, stem), hf_hub_download(HUB, f"{stem}.json")
     except (EntryNotFoundError, HfHubHTTPError):
         raise InputError(
-            f"could not get {voice} from https://huggingface.co/{HUB}; check the name, or the network"
+            f"could not get {voice} from https://huggingface.co/{HUB}; check the name and network"
         ) from None
 
 

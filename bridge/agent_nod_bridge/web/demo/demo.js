@@ -3,42 +3,33 @@
 
 import { NodLink, NodPlayer } from "../agent-nod.js";
 import { Captions } from "./captions.js";
-import { Line, fileLine, piperLine } from "./lines.js";
+import { $, PIPER, form, offerChoices, on, options, report, tell } from "./controls.js";
+import { Line, fileLine, mimed, piperLine } from "./lines.js";
 import { Hearing } from "./microphone.js";
 import { Recital, isOurs, newId, planPiece } from "./recital.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { localVoices } from "./voice.js";
 
-const PIPER = "piper";
 const PREVIEW_AGENT = "demo-preview";
+const NOTHING = { words: [], gestures: [], end: 0, at: () => ({ pitch: 0, yaw: 0, roll: 0 }) };
 
-const $ = (id) => document.getElementById(id);
-const form = $("controls");
-const stage = new Stage(
-  await (await fetch("demo/head.svg")).text(),
-  $("living"),
-  $("alone").lastChild,
-);
+const drawing = await (await fetch("demo/head.svg")).text();
+const stage = new Stage(drawing, $("living"), $("alone").lastChild);
 const { player } = stage;
 const [captions, timeline] = [new Captions($("caption")), new Timeline($("timeline"), $("axis"))];
 const link = new NodLink({ feed: receive, cancel: () => receive({ type: "cancel", id: null }) });
 // Replies come in order, so slow speech has a connection of its own.
 const piper = new NodLink(new NodPlayer(), { agent: "demo-voice" });
 
-let piperName = null;
 let line = new Line($("text").value); // what the controls would say, or last said
 let activity = null; // a Recital or a Hearing
 let turn = 0; // counts the visitor's actions, so that a slow one gives way to a later one
 let previews = 0;
 let echoes = 0; // of our own interruptions, which must not stop what came after them
 let resting = null; // the take that is on show between utterances
+let spoken = null;
 let shown = {};
-
-function options() {
-  const { rate, gain, ambient, scorer, style } = Object.fromEntries(new FormData(form));
-  return { rate: +rate, gain: +gain, ambient: +ambient, scorer, style: style || null };
-}
 
 const busy = (kind) => activity instanceof kind && !activity.over;
 
@@ -76,8 +67,7 @@ async function sayFiles(files) {
   const recording = await fileLine([...files]);
   if (mine !== turn) return;
   begin();
-  if (recording.text === undefined)
-    tell("From the sound alone. Add its words as a .txt file for a yes or a no.");
+  if (!recording.text) tell("From the sound alone. For yes and no, add its words as a .txt file.");
   await recite(recording);
 }
 
@@ -91,12 +81,17 @@ async function recite(next) {
 async function listen() {
   if (busy(Hearing)) return begin();
   interrupt().catch(report);
-  const hearing = (activity = new Hearing(link, options()));
+  const mark = (pressed) => {
+    $("microphone").ariaPressed = pressed;
+    tell(pressed ? "Talk, and she nods in your pauses. The sound stays on this machine." : "");
+    sendState(pressed ? "listening" : "idle").catch(() => {}); // a lost link is reported already
+  };
+  const hearing = (activity = new Hearing(link, options(), () => mark(false)));
   const fail = (error) => {
     hearing.stop();
     report(error);
   };
-  tell("Talk, and she nods in your pauses. The sound stays on this machine.");
+  mark(true);
   await hearing.start(fail).catch(fail);
 }
 
@@ -117,35 +112,25 @@ async function preview() {
   const [mine, id, silent] = [++previews, newId(), new NodPlayer()];
   await new Promise(requestAnimationFrame); // a slider asks more often than this
   if (mine !== previews) return;
-  const whole = line.buffers.length === line.pieces;
-  const source =
-    whole || line.text === undefined
-      ? line
-      : { text: line.text, seed: line.seed, pieces: 0, buffers: [] };
+  const unfinished = line.text && line.buffers.length < line.pieces;
+  const source = unfinished ? Object.assign(new Line(line.text), { seed: line.seed }) : line;
   const fields = { ...options(), id, agent: PREVIEW_AGENT };
   let index = 0;
   do silent.feed(await planPiece(link, source, index, fields));
   while (++index < source.buffers.length && mine === previews);
   if (index < source.pieces) await link.request({ type: "cancel", id, agent: PREVIEW_AGENT });
   silent.play(id);
-  if (mine === previews)
-    resting = silent.speech ?? { words: [], gestures: [], end: 0, at: () => player.pose() };
+  if (mine === previews) resting = silent.speech ?? NOTHING;
 }
 
 async function changed({ target }) {
-  for (const output of form.querySelectorAll("output")) {
-    output.value = `${Number($(output.htmlFor.value).value).toFixed(1)}×`;
-  }
   if (target === $("file") || target === $("compare") || target === $("voice")) return;
   if (!busy(Hearing)) tell("");
   if (target === $("text")) {
     line = new Line(target.value);
     await preview();
   } else if (target.name === "state") {
-    const state = target.value;
-    heard = false; // so that the microphone's end does not undo this choice
-    $("microphone").ariaPressed = false;
-    await Promise.all([interrupt(), sendState(state)]);
+    await Promise.all([interrupt(), sendState(target.value)]);
   } else if (busy(Hearing)) {
     activity.change(options());
   } else {
@@ -155,45 +140,10 @@ async function changed({ target }) {
 
 async function connected() {
   const { styles } = await link.request({ type: "ping" });
-  offer(
-    $("style"),
-    styles.map((name) => new Option(name, name)),
-  );
   // Only `agent-nod demo` knows this request; a bare bridge refuses it.
-  piperName = (await link.request({ type: "voice" }).catch(() => ({}))).name;
-  offerVoices();
-  tell(
-    $("voice").length > 1 ? "" : "To hear her, run: agent-nod demo --voice en_US-ljspeech-medium",
-  );
+  const { name } = await link.request({ type: "voice" }).catch(() => ({}));
+  offerChoices(styles, name);
   await preview();
-}
-
-function offerVoices() {
-  const [select, choices] = [
-    $("voice"),
-    localVoices().map(({ name, voiceURI }) => new Option(name, voiceURI)),
-  ];
-  offer(select, piperName ? [new Option(`Piper: ${piperName}`, PIPER), ...choices] : choices);
-  if (!select.dataset.chosen && select.length > 1) {
-    select.selectedIndex = 1;
-    if ($("status").textContent.startsWith("To hear")) tell("");
-  }
-}
-
-/** Replace the choices after a list's first, and keep the chosen one if it is still there. */
-function offer(select, choices) {
-  const chosen = select.value;
-  select.replaceChildren(select.options[0], ...choices);
-  select.value = choices.some(({ value }) => value === chosen) ? chosen : "";
-}
-
-function tell(text, problem = false) {
-  $("status").textContent = text;
-  $("status").classList.toggle("problem", problem);
-}
-
-function report(error) {
-  tell(error.message, true);
 }
 
 function show(take, source) {
@@ -209,13 +159,6 @@ function show(take, source) {
   $("summary").textContent = `${count("nod")}, ${count("shake")} in ${take.end.toFixed(1)} s`;
 }
 
-/** With no audio to go by, the mouth opens once for each of a word's vowel groups. */
-function mimed({ text, start, end }, time) {
-  const syllables = text.match(/[aeiouy]+(?<![^aeiou]e\b)|\d/gi)?.length ?? 1;
-  return 0.8 * Math.sin((Math.PI * syllables * (time - start)) / (end - start)) ** 2;
-}
-
-let [spoken, heard] = [null, false];
 function frame() {
   requestAnimationFrame(frame);
   const [time, hearing] = [player.time(), busy(Hearing)];
@@ -225,25 +168,15 @@ function frame() {
     form.elements.state.value = "idle"; // as she will be afterwards
   }
   if (hearing) (resting = activity).record(player.pose());
-  if (hearing !== heard) {
-    $("microphone").ariaPressed = heard = hearing;
-    if (hearing || form.elements.state.value === "listening")
-      sendState(hearing ? "listening" : "idle").catch(report);
-    if (!hearing && $("status").textContent.startsWith("Talk")) tell("");
-  }
   const take = time === null ? resting : player.speech;
-  const ours = take && isOurs(take.id);
-  if (take)
-    show(
-      take,
-      take instanceof Hearing ? take : ours ? (time === null ? line : activity.line) : null,
-    );
+  const audible = isOurs(take?.id) ? (time === null ? line : activity.line) : null;
+  if (take) show(take, take instanceof Hearing ? take : audible);
 
-  const index =
-    time === null ? -1 : take.words.findIndex(({ start, end }) => start <= time && time < end);
+  const isNow = ({ start, end }) => start <= time && time < end;
+  const index = time === null ? -1 : take.words.findIndex(isNow);
   captions.light(index);
   timeline.follow(hearing ? take.end : time, index);
-  const loudness = time !== null && ours ? activity.line?.loudness(time) : null;
+  const loudness = time === null ? 0 : audible?.loudness(time);
   stage.draw({
     mouth: loudness ?? (index < 0 ? 0 : mimed(take.words[index], time)),
     thinking: time === null && form.elements.state.value === "thinking",
@@ -251,31 +184,17 @@ function frame() {
   });
 }
 
-/** Listen for an event, and report what goes wrong in handling it. */
-function on(target, type, handle) {
-  target.addEventListener(type, (event) => Promise.resolve(handle(event)).catch(report));
-}
-
-on(form, "submit", (event) => (event.preventDefault(), say()));
-on(form, "input", changed);
-on($("text"), "keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+on(form, "submit", (event) => {
   event.preventDefault();
-  form.requestSubmit();
+  return say();
 });
-for (const example of $("examples").children) {
-  on(example, "click", () => (($("text").value = example.value), say()));
-}
+on(form, "input", changed);
 on($("interrupt"), "click", interrupt);
 on($("microphone"), "click", listen);
-on($("voice"), "change", () => ($("voice").dataset.chosen = "yes"));
-on($("open"), "click", () => (($("file").value = ""), $("file").click()));
 on($("file"), "change", () => sayFiles($("file").files));
-on(
-  window,
-  "dragover",
-  (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
-);
+on(window, "dragover", (event) => {
+  if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+});
 on(window, "drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
@@ -285,8 +204,6 @@ on(window, "keydown", ({ key }) => key === "Escape" && interrupt());
 on(window, "pagehide", () => activity?.stop());
 on(link, "open", connected);
 on(link, "close", () => tell("Waiting for agent-nod to come back…", true));
-globalThis.speechSynthesis?.addEventListener("voiceschanged", offerVoices);
 
-changed({ target: $("compare") });
 tell("Waiting for the service…");
 frame();

@@ -39,6 +39,12 @@ export function loudness(samples) {
   return Math.min(Math.max((10 * Math.log10(power) + 42) / 30, 0), 1) ** 1.5;
 }
 
+/** With no audio to go by, a word's loudness rises once for each of its vowel groups. */
+export function mimed({ text, start, end }, time) {
+  const syllables = text.match(/[aeiouy]+(?<![^aeiou]e\b)|\d/gi)?.length ?? 1;
+  return 0.8 * Math.sin((Math.PI * syllables * (time - start)) / (end - start)) ** 2;
+}
+
 export function monoBuffer(samples, sampleRate, padding = 0) {
   const buffer = new AudioBuffer({ sampleRate, length: samples.length + padding * sampleRate });
   buffer.copyToChannel(samples, 0);

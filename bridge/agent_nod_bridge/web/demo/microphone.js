@@ -12,6 +12,7 @@ export class Hearing {
   over = false;
   #link;
   #options;
+  #onStop;
   #id = newId();
   #sent = 0; // seconds of audio
   #began = null;
@@ -20,8 +21,8 @@ export class Hearing {
   #sound = new AudioContext();
   #stream = null;
 
-  constructor(link, options) {
-    [this.#link, this.#options] = [link, options];
+  constructor(link, options, onStop) {
+    [this.#link, this.#options, this.#onStop] = [link, options, onStop];
   }
 
   /** Rejects if there is no microphone, and calls `onError` if something fails later. */
@@ -48,6 +49,7 @@ export class Hearing {
     this.over = true;
     this.#sound.close();
     this.#endTurn();
+    this.#onStop();
   }
 
   /** Options are read at the start of a turn, so begin another. */
