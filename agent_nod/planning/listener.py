@@ -67,7 +67,7 @@ class Listener:
         for event in events:
             if isinstance(event, Stretch):
                 selector.advance(event.start, event.end)
-        cues = self._cues.take(final=chunk.final)
+        cues = self._cues.take(final=chunk.final, speaking=self._detector.speaking)
         attentive = self._cues.question or self._cues.distress
         if attentive and not self._tilted and self._tilt and self.now >= self._tilted_until:
             self._add_tilt(plan)

@@ -99,6 +99,8 @@ class LocalSession(Session):
         reply.idle = self._idle
         if key.listening:
             reply.now = stream.now
+            if not (resumed or messages.event_for(request, reply)):
+                self._publish(reply)  # empty as it is, it sets players listening
         elif entry.remembered and (reply.words or reply.heard):
             self._memory = stream.memory
         if request.final:

@@ -57,13 +57,17 @@ class PartnerCues:
         self._read(lexeme, self._last)
         return Word(word.text, word.start, end)
 
-    def take(self, *, final: bool) -> list[Cue]:
-        """Return the cues that are still fresh, the most deserving first."""
+    def take(self, *, final: bool, speaking: bool) -> list[Cue]:
+        """Return the cues that are still fresh, the most deserving first.
+
+        While their audio shows them `speaking`, a lack of words is only the recogniser's lag.
+        """
         self.now = max(self.now, self._heard_until) if self._given is None else self._given
         oldest = self.now - c.STALE_CUE + c.LISTENING_DELAY
         cues, self._cues = [cue for cue in self._cues if cue.time > oldest], []
         last, sentence = self._last, self._sentence
-        if last and (final or self.now - self._heard_until >= c.PARTNER_PAUSE):
+        paused = not speaking and self.now - self._heard_until >= c.PARTNER_PAUSE
+        if last and (final or paused):
             self._last = None
             if sentence:
                 self._judge()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipecat.frames import frames
+from pipecat.observers.base_observer import BaseObserver, FramePushed
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 from pipecat.processors.frameworks.rtvi import RTVIServerMessageFrame
 
@@ -46,6 +47,21 @@ class _Words:
             {"text": word, "start": max(start - step * (len(words) - place), last)}
             for place, word in enumerate(words, 1)
         ]
+
+
+class _Transcripts(BaseObserver):
+    """Sees the user's words, which the context aggregator keeps from the processors after it."""
+
+    def __init__(self, talk: Conversation) -> None:
+        super().__init__(observe_every_push=False)
+        self._talk = talk
+
+    async def on_push_frame(self, data: FramePushed) -> None:
+        match data.frame:
+            case frames.TranscriptionFrame(text=text):
+                self._talk.add_user_transcript(text, final=True)
+            case frames.InterimTranscriptionFrame(text=text):
+                self._talk.add_user_transcript(text, final=False)
 
 
 class NodProcessor(FrameProcessor):
@@ -102,6 +118,7 @@ class NodProcessor(FrameProcessor):
             self._words = _Words()
         await self.push_frame(frame, direction)
         if isinstance(frame, frames.StartFrame):
+            self.pipeline_worker.add_observer(_Transcripts(talk))
             talk.begin()
 
     def _add_text(self, frame: frames.AggregatedTextFrame) -> None:

@@ -70,3 +70,11 @@ def test_a_state_gives_engines_a_loop_to_play(planner):
     for axis in (loop.pitch, loop.yaw, loop.roll):
         assert max(axis) - min(axis) > 2
         assert max(abs(a - b) for a, b in pairwise([*axis, axis[0]])) < 1
+
+
+def test_a_partners_first_sound_sets_players_listening(planner):
+    events = []
+    session = planner.session("ada", events.append)
+    for _ in range(3):
+        session.listen(audio=bytes(3200), sample_rate=16_000, id="turn", final=False)
+    assert [event.now for event in events] == [0.1]

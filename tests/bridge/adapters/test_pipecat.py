@@ -10,6 +10,7 @@ from pipecat.frames.frames import (
     BotStartedSpeakingFrame,
     BotStoppedSpeakingFrame,
     InputAudioRawFrame,
+    InterimTranscriptionFrame,
     InterruptionFrame,
     LLMFullResponseEndFrame,
     TTSAudioRawFrame,
@@ -207,6 +208,20 @@ def test_it_listens_and_then_thinks_but_does_not_nod_to_itself(planner, voice):
         UserStoppedSpeakingFrame(),
     ]
     assert not any(event.get("gestures") for event in events_of(NodProcessor(planner), echo))
+
+
+def test_it_does_not_nod_at_a_question_that_was_transcribed(planner, voice):
+    quiet = InputAudioRawFrame(bytes(voice.rate), voice.rate, 1)
+    heard, asked = sounded(voice, InputAudioRawFrame), "so is it safe to take twenty of these"
+    turn = [
+        UserStartedSpeakingFrame(),
+        *heard[:10],
+        pause(),
+        InterimTranscriptionFrame(asked, "", ""),
+    ]
+    events = events_of(NodProcessor(planner), [*turn, pause(), *heard[10:], quiet, pause()])
+    assert not any(event.get("gestures") for event in events)
+    assert "twenty" not in str(events)
 
 
 def test_when_the_audio_runs_dry_the_clock_waits(planner):
