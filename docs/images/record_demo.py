@@ -16,17 +16,17 @@ HELD_CLOCK = (
     "window.milliseconds = 1200; performance.now = () => milliseconds; Math.random = () => 0.3;"
 )
 WITHOUT_CONTROLS = """
-  header, form { display: none }
+  header, form, figure { display: none }
   #stage { grid-column: 1 / -1; min-height: 19rem }
-  #caption { height: 1lh; font-size: 0.95rem }
+  #caption { height: 1lh; font-size: 0.92rem }
 """
-PALETTE = "split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none"
+PALETTE = "split[a][b];[a]palettegen=40[p];[b][p]paletteuse=dither=none"
 
 
 def photograph(address, folder):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 800, "height": 640}, bypass_csp=True)
+        page = browser.new_page(viewport={"width": 760, "height": 640}, bypass_csp=True)
         page.add_init_script(HELD_CLOCK)
         page.goto(address)
         page.wait_for_selector("#caption span")
@@ -34,8 +34,8 @@ def photograph(address, folder):
         page.check("#compare")
         page.click("#say")
         page.wait_for_selector("#caption .current")
-        page.add_style_tag(content=WITHOUT_CONTROLS)
         seconds = float(page.inner_text("#summary").split()[-2]) - 0.3
+        page.add_style_tag(content=WITHOUT_CONTROLS)
         area = page.locator("main").bounding_box()
         for frame in range(round(seconds * FPS)):
             page.screenshot(path=folder / f"{frame:04}.png", clip=area)
