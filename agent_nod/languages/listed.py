@@ -12,6 +12,7 @@ from agent_nod.languages.word_lists import WordLists, fold, listed, pattern, phr
 
 FUNCTION_WORD, CONTENT_WORD = -3.0, 1.5  # logits of stress; a second of length adds to the latter
 PER_SECOND, BEFORE_MARK = 2.0, 0.5
+OPENING = 3  # words, among which a yes or no would stand
 
 
 class ListedLanguage:
@@ -101,7 +102,7 @@ class ListedLanguage:
         unmarked = not mark or not self._lists.spaced
         question = mark == "?" or (unmarked and bool(self._question.search(text)))
         if not self._known:
-            return Stance(negative=clauses(lexemes, [0]), question=question)
+            return Stance(negative=frozenset(range(min(len(lexemes), OPENING))), question=question)
 
         def word_at(found: re.Match[str] | None) -> int | None:
             return None if found is None else bisect_right(ends, found.start(1))
@@ -122,6 +123,9 @@ class ListedLanguage:
                 None, word_at(no), None, frozenset(), everything, not no, sombre, question
             )
         answer = None if opener else word_at(yes)
+        denied = [bisect_right(ends, found.start()) for found in self._negation.finditer(said)]
+        if answer in clauses(lexemes, denied):  # "Of course it isn't"
+            answer = None
         agreeing = frozenset(
             at for at in (answer, word_at(self._okay.search(said))) if at is not None
         )

@@ -19,7 +19,8 @@ REMARKS = "statement", "question", "distress"
 REACH = 2  # a filter sees this many neighbours on either side
 WINDOW = 2 * REACH + 1
 
-NEGATIONS = frozenset("no not never none nothing nobody nowhere neither nor".split())
+# A bare "no" is as often an answer as a negation, and then reaches over nothing.
+NEGATIONS = frozenset("not never none nothing nobody nowhere neither nor".split())
 _CONDITIONS = frozenset("if unless whether".split())
 EDGE, UNKNOWN, NUMBER = "<edge>", "<unknown>", "<number>"
 
@@ -63,8 +64,12 @@ class Classifier:
         self._rows = {feature: row for row, feature in enumerate(self.features)}
         self._vector = lru_cache(CACHED_WORDS)(self._embed)
         self._edge = self._embed((EDGE, "", "")) * REACH
-        self._weights = [layer[:-1] for layer in self.layers]
-        self._biases = [layer[-1] for layer in self.layers]
+        # max(x + bias, 0) is max(x, -bias) + bias, and that second bias can move to the next layer.
+        self._weights, self._floors = [layer[:-1].copy() for layer in self.layers], []
+        self._offset = self.layers[0][-1]
+        for layer in self.layers[1:]:
+            self._floors.append(-self._offset)
+            self._offset = self._offset @ layer[:-1] + layer[-1]
 
     def knows(self, norm: str) -> bool:
         return features_of((norm, "", ""))[0] in self._rows
@@ -83,9 +88,9 @@ class Classifier:
         # Each row is a word's window, and overlaps the next.
         shape = len(lexemes), len(filters)
         windows = np.ndarray(shape, np.float32, vectors, 0, self.embedding.strides)
-        found = np.maximum.reduce(windows.dot(filters)) + self._biases[0]
-        found = np.maximum(found, 0, out=found).dot(hidden) + self._biases[1]
-        logits: list[float] = (np.maximum(found, 0).dot(output) + self._biases[2]).tolist()
+        found = np.maximum(np.maximum.reduce(windows.dot(filters)), self._floors[0])
+        found = np.maximum(found.dot(hidden), self._floors[1])
+        logits: list[float] = (found.dot(output) + self._offset).tolist()
         return logits
 
     def _embed(self, place: Place) -> bytes:

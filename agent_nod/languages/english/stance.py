@@ -10,11 +10,13 @@ from agent_nod.languages.lexeme import Lexeme
 SURE = 0.55
 SURE_AFTER_YES = 0.8  # of a refusal that takes an opening yes back
 WARY = 0.45
+SURE_IF_IMPLIED = 0.8  # of an answer that has none of the words below
 DOUBTFUL = 0.2
 
+FOREIGN_WORDS = 4  # unknown ones that, if they are a third of a sentence, show it is not English
 BEFORE_NEGATION, AFTER_NEGATION = 3, 8  # words of its clause that get no nod
 
-# The classifier decides whether there is a gesture. These only say which word carries it.
+# The classifier decides whether there is a gesture, and these say which word carries it.
 _YES = frozenset("yes yeah yea yep yup aye uh_huh".split())
 _AFFIRMING = _YES | frozenset(
     """sure course bet means absolutely certainly definitely exactly indeed precisely totally
@@ -24,10 +26,12 @@ _ACKNOWLEDGING = _YES | frozenset(
     """okay right alright mm_hmm mm hmm great good perfect fine awesome excellent wonderful cool
     true got sounds sure exactly absolutely""".split()
 )
+_ASSENTING = _AFFIRMING | _ACKNOWLEDGING
 _PREFACES = _ACKNOWLEDGING | frozenset("oh ah uh um well so all very".split())
 _REFUSING = NEGATIONS | frozenset(
-    """nope nah uh_uh refuse decline declined denied disagree doubt unable unavailable impossible
-    failed wrong incorrect false opposite contrary out""".split()
+    """no nope nah uh_uh negative refuse decline declined denied rejected disagree object doubt
+    unable unavailable impossible forbidden prohibited failed unsuccessful error expired wrong
+    mistaken incorrect false opposite contrary out""".split()
 )
 _COURTEOUS = frozenset("thanks thank hello hi hey welcome goodbye bye".split())
 # A speaker who stops on one of these has more to say.
@@ -45,28 +49,33 @@ def read_stance(
     question = mark == "?" or (not mark and classifier.remarks(lexemes)[1] >= SURE)
     wary = no + reserved + sombre >= WARY
     if wary or yes >= SURE:
-        # A yes or no that rests on a word which the classifier does not know is none.
         known = [each for each in sentence if each.mark or classifier.knows(each.norm)]
-        if 0 < len(known) < len(sentence):
+        strangers = len(sentence) - len(known)
+        if strangers >= max(FOREIGN_WORDS, len(known) / 2):
+            return Stance(negative=_near_negations(lexemes), question=question)
+        if strangers and known:  # a yes or no that rests on an unknown word is none
             no_without = classifier.stances(known)[2]
             yes, no = yes * (no_without < WARY), no * (no_without > DOUBTFUL)
     if wary:
         # A shake is no falsehood beside doubt or bad news, so those count a little toward it.
-        refused = no + (reserved + sombre) / 4 >= (SURE_AFTER_YES if opener else SURE)
+        no += (reserved + sombre) / 4
+        refusal = (
+            _answer(lexemes, _REFUSING, no) if no >= (SURE_AFTER_YES if opener else SURE) else None
+        )
         return Stance(
-            refusal=_carrier(lexemes, _REFUSING) if refused else None,
+            refusal=refusal,
             negative=frozenset(range(len(lexemes))),
-            reserved=not refused and reserved + sombre >= SURE,
+            reserved=refusal is None and reserved + sombre >= SURE,
             sombre=sombre >= SURE,
             question=question,
         )
-    negative, answered = _near_negations(lexemes), yes + okay >= SURE
-    agreeing = _acknowledgements(lexemes, _ACKNOWLEDGING if answered else _YES) - negative
-    if answered and not opener and (yes >= SURE or not agreeing):
-        word = _carrier(lexemes, _AFFIRMING)
+    negative = _near_negations(lexemes)
+    word = _answer(lexemes, _ASSENTING, yes + okay) if yes + okay >= SURE else None
+    agreeing = _acknowledgements(lexemes, _YES if word is None else _ACKNOWLEDGING) - negative
+    if word is not None and not opener and (yes >= SURE or not agreeing):
         clear = word if yes >= SURE else None
         return Stance(clear, None, None, agreeing | {word}, negative - {word}, question=question)
-    polite = _carrier(lexemes, _COURTEOUS) if courtesy >= SURE else None
+    polite = _answer(lexemes, _COURTEOUS, courtesy) if courtesy >= SURE else None
     return Stance(None, None, polite, agreeing, negative, question=question)
 
 
@@ -86,11 +95,13 @@ def read_remark(classifier: Classifier, lexemes: Sequence[Lexeme]) -> Remark:
     return "unfinished" if lexemes[-1].norm in _DANGLING and not lexemes[-1].mark else "statement"
 
 
-def _carrier(lexemes: Sequence[Lexeme], words: frozenset[str]) -> int:
-    """The first of `words`, or else the longest of the first few."""
+def _answer(lexemes: Sequence[Lexeme], words: frozenset[str], likelihood: float) -> int | None:
+    """The word that carries it: the first of `words`, or else the longest of the first few."""
     for index, lexeme in enumerate(lexemes):
         if not words.isdisjoint(lexeme.norm.split()):
             return index
+    if likelihood < SURE_IF_IMPLIED:
+        return None
     return max(range(min(len(lexemes), 6)), key=lambda index: lexemes[index].milliseconds)
 
 
@@ -110,7 +121,7 @@ def _near_negations(lexemes: Sequence[Lexeme]) -> frozenset[int]:
         return frozenset(range(len(lexemes)))
     near: set[int] = set()
     for index, lexeme in enumerate(lexemes):
-        if scope_after(lexeme.norm) == "not":
+        if lexeme.norm == "no" or scope_after(lexeme.norm) == "not":
             first = last = index
             while first > max(index - BEFORE_NEGATION, 0) and not lexemes[first - 1].mark:
                 first -= 1

@@ -17,12 +17,12 @@ from agent_nod.training.stance.templates import read_kinds
 log = logging.getLogger(__name__)
 
 LABELS = *model.STANCES, *model.REMARKS
-SIZE, FILTERS, HIDDEN = 32, 128, 48
-EPOCHS, BATCH = 2, 128
+SIZE, FILTERS, HIDDEN = 24, 96, 48
+EPOCHS, BATCH = 4, 256
 LEARNING_RATE, WEIGHT_DECAY = 0.004, 0.05
 FEWEST = 20  # times that a word is seen, for it to have a vector of its own
 FORGOTTEN = 0.3  # the share of words that do without their own vector in each batch
-DROPOUT = 0.25
+DROPOUT = 0.2
 SMOOTHING = 0.02  # of the labels, so that the classifier can be unsure
 
 _ENDINGS = "", "s", "es", "d", "ed", "ing"

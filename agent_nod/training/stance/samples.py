@@ -14,11 +14,11 @@ from agent_nod.training.stance.templates import Templates, read_held_out, read_k
 Sample = tuple[list[Place], str]
 
 SHARES = {
-    "yes": 12,
+    "yes": 14,
     "okay": 4,
     "no": 17,
     "reserved": 4,
-    "sombre": 10,
+    "sombre": 12,
     "courtesy": 3,
     "plain": 32,
     "statement": 16,
@@ -29,7 +29,7 @@ LONGEST = 22  # words of a corpus's sentence
 
 # A corpus's sentence is taken to be plain only if it has no word of these kinds.
 _DARK = """awful wretched contemptible wretch loss misfortune calamity disease grave sorrow died
-    harmed ruined weapon sympathy dead""".split()
+    harmed ruined weapon sympathy dead gloomy-noun gloomy-state""".split()
 _TELLING = """yes-word no-word negation wrong barred refuse rejected regretfully maybe thanks hello
     uneasy""".split()
 _ANSWERING = "surely good correct acceptable glad".split()

@@ -14,7 +14,7 @@ from agent_nod.training.stance.fitting import fit_classifier
 from agent_nod.training.stance.samples import corpus_slots, draw_samples
 from agent_nod.training.stance.teacher import word_meanings
 
-SAMPLES = 400_000
+SAMPLES = 500_000
 
 
 def build_classifier(

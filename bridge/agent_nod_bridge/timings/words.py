@@ -23,8 +23,8 @@ MAYBE_FUSED = re.compile(rf"[.!?,;:…—–。！？，、；{_HAN}{_KANA}{_EMO
 # pronoun, a negation or the like; and a long run of characters is cut into fours.
 _UNSPACED_GAP = re.compile(
     rf"""(?<=[ぁ-ゟ])(?:(?<![おご])(?=[{_HAN}ァ-ヺ])|(?=[おご][{_HAN}]))
-    | (?<=[的了们們])(?=[{_HAN}])(?!解)
-    | (?<=[{_HAN}])(?<![不没沒])(?=[我你您他她它是在和不没沒也就都很请請这這那把给給])""",
+    | (?<=[的了们們])(?=[{_HAN}])(?![解的])
+    | (?<=[{_HAN}])(?<![不没沒])(?=[我你您他她它是在每不没沒也就都很请請这這那把给給])""",
     re.VERBOSE,
 )
 _LONG_RUN = re.compile(rf"[{_HAN}]{{4}}(?=[{_HAN}]{{2}})")

@@ -127,7 +127,7 @@ def test_an_engine_may_cut_chinese_its_own_way(planner, said):
 
 
 @pytest.mark.parametrize(
-    ("code", "text"), [("sv", "Nej det går inte alls."), ("tlh", "Qo' jIQub vaj.")]
+    ("code", "text"), [("sv", "Nej, tyvärr inte."), ("tlh", "Qo' jIQub vaj.")]
 )
 def test_a_language_with_no_list_keeps_still_where_an_answer_could_stand(planner, code, text):
     assert not functions(planner, text, language=code)
