@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from runpy import run_path
 from typing import Literal
@@ -73,17 +73,19 @@ def code_of(tag: str) -> str:
     return code if code in listed() or code in _spacy_files() else "und"
 
 
+@cache
 def stop_words(code: str) -> frozenset[str]:
-    # Importing spaCy's French takes seconds, and this file needs none of the rest.
+    # Importing spaCy takes a second, and its French more. This file needs none of the rest.
     path = _spacy_files().get(code)
     return frozenset(map(fold, run_path(str(path))["STOP_WORDS"] if path else ()))
 
 
 @cache
 def _spacy_files() -> dict[str, Path]:
-    return {
-        path.parent.name: path for path in Path(str(files("spacy.lang"))).glob("*/stop_words.py")
-    }
+    spacy = find_spec("spacy")
+    assert spacy and spacy.origin
+    paths = Path(spacy.origin).parent.glob("lang/*/stop_words.py")
+    return {path.parent.name: path for path in paths}
 
 
 def fold(text: str) -> str:

@@ -1,13 +1,12 @@
 """Analyses written words, and remembers the recent ones."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
 from msgspec.structs import replace
-from spacy.lang.en.lex_attrs import like_num
-from spacy.lang.lex_attrs import word_shape
 
 from agent_nod.languages.language import Language
 from agent_nod.languages.lexeme import CACHED_WORDS, Closes, Lexeme
@@ -22,6 +21,14 @@ _MARKS = [
     (".", regex.compile(r"[.。।](?![,;:])")),
     (",", regex.compile(r"[,;:，、；：،|]")),
 ]
+_LONG_RUN = re.compile(r"((.)\2{3})\2+")
+_NUMBER = re.compile(r"[\d.,]+(?:/\d+|st|nd|rd|th)?")
+_NUMBER_WORDS = frozenset(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+    hundred thousand million billion trillion first second third fourth fifth sixth seventh eighth
+    ninth tenth eleventh twelfth twentieth hundredth""".split()
+)
 _SPOKEN_SIGNS = frozenset("&+=<>%@×")
 
 
@@ -47,9 +54,8 @@ class Lexicon:
         lower = core.lower()
         mark, closes = self._punctuation(core, after)
         norm, first = self.language.normalise(core, lower)
-        sign = before[-1:] if before.endswith(("$", "£", "€")) else ""
+        sign = before[-1] if before and before[-1] in "$£€" else ""
         syllables, seconds, stress = self.language.measure(sign + core + "%" * (after[:1] == "%"))
-        number = like_num(first)  # type: ignore[no-untyped-call]
         return Lexeme(
             norm=norm,
             letters=lower if lower.isalnum() else "".join(filter(str.isalnum, lower)),
@@ -61,7 +67,7 @@ class Lexicon:
             milliseconds=round(1000 * seconds + 100 * bool(mark)) if core else 0,
             stress=stress,
             features=(
-                f"word={norm}\tmark={mark}\tshape={word_shape(first)}{'#' * number}"
+                f"word={norm}\tmark={mark}\tshape={_shape(first)}"
                 f"\tsuffix3={lower[-3:]}\tsuffix2={lower[-2:]}\tsuffix1={lower[-1:]}"
                 f"\tsuffix4={lower[-4:]}\tprefix={lower[:3]}\tbefore={before[-1:]}"
                 f"\tlength={min(len(core), 12)},{min(round(syllables), 4)}"
@@ -80,10 +86,23 @@ class Lexicon:
         return "" if closes == "no" else mark, closes
 
 
+def _shape(token: str) -> str:
+    """Its kinds of character, with no more than four in a row: "Xxxxx", or "d.dd#" for a number."""
+    lower = token.lower()
+    if token.isalpha() and token[1:] == lower[1:]:
+        shape = "x" * min(len(token), 4) if token == lower else "X" + "x" * min(len(token) - 1, 4)
+        return shape + "#" * (lower in _NUMBER_WORDS)
+    kinds = ("xX"[c.isupper()] if c.isalpha() else "d" if c.isdigit() else c for c in token)
+    number = lower in _NUMBER_WORDS or bool(_NUMBER.fullmatch(lower))
+    return _LONG_RUN.sub(r"\1", "".join(kinds)) + "#" * number
+
+
 def _split_punctuation(word: str) -> tuple[str, str, str]:
     """Return what comes before a word's letters and digits, they, and what comes after."""
     if word in _SPOKEN_SIGNS:
         return "", word, ""
+    if word[:-1].isalnum() and word[-1] in ",.?!":  # the usual case, and far quicker
+        return "", word[:-1], word[-1]
     parts = _PARTS.fullmatch(word.strip().replace("’", "'"))
     assert parts
     before, core, after = parts.groups("")

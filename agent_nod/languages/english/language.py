@@ -1,42 +1,34 @@
 """English's contractions, abbreviations, stress, and yes and no."""
 
-import threading
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
-
-import regex
-from spacy.attrs import NORM
-from spacy.lang import en
-from spacy.lang.en.stop_words import STOP_WORDS
 
 from agent_nod.languages.english import stance
 from agent_nod.languages.english.classifier import Classifier
+from agent_nod.languages.english.contractions import spell_out
 from agent_nod.languages.english.pronunciation import stress
 from agent_nod.languages.language import Opener, Remark, Stance
 from agent_nod.languages.lexeme import Closes, Lexeme
 from agent_nod.languages.spelling import is_latin
 from agent_nod.languages.syllables import count_syllables
-from agent_nod.languages.word_lists import is_foreign_no
+from agent_nod.languages.word_lists import is_foreign_no, stop_words
 
 _TITLES = frozenset(
     "mr mrs ms mx dr prof rev sen gov gen capt lt sgt mt vs e.g i.e cf approx".split()
 )
 _BEFORE_NUMBER = frozenset("no nos fig vol ext apt pp ch sec min max est".split())
 _SHORTENED = frozenset("etc ave blvd rd dept sr".split())
-_EXPANSIONS = {"'s": "is", "'d": "would", "n't": "not", "ok": "okay"}
+_SHORTENED_NAMES = frozenset(
+    """jan feb mar apr jun jul aug sep sept oct nov dec adm rep messrs jr st bros co corp inc ltd
+    ala ariz calif colo conn fla mich minn nev okla tenn wis""".split()
+)
 
 
 class English:
     def __init__(self, classifier: Path) -> None:
         self._classifier_file = classifier
-        self._tokenizer = cast(Any, en.English().tokenizer)
-        self._vocab = self._tokenizer.vocab
-        # spaCy would compute twenty attributes for each new token.
-        self._vocab.lex_attr_getters = {NORM: self._vocab.lex_attr_getters[NORM]}
-        self._special = {rule.lower() for rule in self._tokenizer.rules}
-        self._lock = threading.Lock()  # two threads must not share a memory zone
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -44,17 +36,8 @@ class English:
         return Classifier.load(self._classifier_file)
 
     def normalise(self, core: str, lower: str) -> tuple[str, str]:
-        if not core or (core.isalpha() and lower not in self._special):
-            return _EXPANSIONS.get(lower, lower), core  # spaCy would leave it whole
-        # The zone keeps spaCy's vocabulary from growing with every new word that a server meets.
-        with self._lock, self._vocab.memory_zone():
-            # spaCy splits "don't" but not "DON'T".
-            tokens = self._tokenizer(lower if len(core) > 2 and core.isupper() else core)
-            norms = [_EXPANSIONS.get(token.norm_, token.norm_) for token in tokens]
-            first = core[: len(tokens[0])]
-        # A compound is one word: "no-brainer" holds no "no".
-        norm = " ".join(norms).replace("ai not", "is not")
-        return norm.replace(" - ", "_").replace("-", "_"), first
+        norm, length = spell_out(lower)
+        return norm, core[:length]
 
     def is_function_word(self, norm: str) -> bool:
         return False  # the prominence model knows better than a list
@@ -69,7 +52,7 @@ class English:
         if (lower := core.lower()) in _TITLES:
             return "no"
         dotted = "." in core and core.replace(".", "").isalpha() and len(core) < 6
-        listed = f"{lower}." in self._special and core[:1].isupper()
+        listed = core[:1].isupper() and (len(core) == 1 or lower in _SHORTENED_NAMES)
         shortened = listed or dotted or lower in _SHORTENED or lower in _BEFORE_NUMBER
         return "maybe" if shortened else "yes"
 
@@ -80,7 +63,7 @@ class English:
         if lexeme.mark == "-" or lexeme.letters in ("etc", "am", "pm"):
             return first[:1].isupper()
         # After "J." or "U.S.", a capital may be a name's.
-        return first[:1].isupper() and regex.split(r"\W", first.lower())[0] in STOP_WORDS
+        return first[:1].isupper() and re.split(r"\W", first.lower())[0] in stop_words("en")
 
     def prominence(self, lexemes: Sequence[Lexeme]) -> None:
         return None

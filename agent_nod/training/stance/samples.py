@@ -5,9 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from spacy.lang.en.stop_words import STOP_WORDS
-
 from agent_nod.languages.english.classifier import REMARKS, UNKNOWN, Place, places_of
+from agent_nod.languages.word_lists import stop_words
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.training.stance.templates import Templates, read_held_out, read_kinds
 
@@ -60,7 +59,7 @@ def corpus_slots(corpora: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
     )
     telling.update(_OTHER_TELLING)
     answering.update(_OTHER_ANSWERING)
-    loaded = STOP_WORDS.union(telling, answering, *kinds.values())
+    loaded = stop_words("en").union(telling, answering, *kinds.values())
     slots: dict[str, list[str]] = defaultdict(list)
     for name, sentences in corpora.items():
         for sentence in sentences:

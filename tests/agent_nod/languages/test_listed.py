@@ -126,9 +126,7 @@ def test_an_engine_may_cut_chinese_its_own_way(planner, said):
     assert (plan.gestures[-1].kind, plan.gestures[-1].word) == ("shake", said.split().index("不"))
 
 
-@pytest.mark.parametrize(
-    ("code", "text"), [("sv", "Nej, tyvärr inte."), ("tlh", "Qo' jIQub vaj.")]
-)
+@pytest.mark.parametrize(("code", "text"), [("sv", "Nej, tyvärr inte."), ("tlh", "Qo' jIQub vaj.")])
 def test_a_language_with_no_list_keeps_still_where_an_answer_could_stand(planner, code, text):
     assert not functions(planner, text, language=code)
 

@@ -106,6 +106,21 @@ def test_the_stroke_falls_on_the_stressed_syllable(planner):
     assert share("comfortable") < share("spaghetti") < share("kangaroo")
 
 
+@pytest.mark.parametrize(
+    ("written", "norm"),
+    [
+        ("CAN’T can't cant cannot", "can not"),
+        ("won't Wont", "will not"),
+        ("I'm im", "i am"),
+        ("shouldn't've", "should not have"),
+        ("no-brainer,", "no_brainer"),
+        ("Well", "well"),
+    ],
+)
+def test_short_forms_are_spelt_out(planner, written, norm):
+    assert {planner.text_models.lexicon.look_up(word).norm for word in written.split()} == {norm}
+
+
 def test_tags(planner):
     words = planner.plan(
         "Oh, I think the old dog really has eaten Mary's lunch.", explain=True

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import spacy
@@ -35,12 +38,12 @@ def test_a_missing_pipeline_is_named():
         NodPlanner(spacy_model="no_such_pipeline")
 
 
-def test_new_words_do_not_grow_spacys_vocabulary(planner):
-    lexicon = planner.text_models.lexicon
-    before = len(lexicon.language._vocab.strings)
-    for number in range(500):
-        lexicon.look_up(f"nonce{number}'s")
-    assert len(lexicon.language._vocab.strings) == before
+def test_planning_imports_no_spacy():
+    plans = "p = NodPlanner(); p.plan('Ask J. Lee. Yes.'); p.plan('Oui.', language='fr')"
+    code = (
+        f"import sys; from agent_nod import NodPlanner; {plans}; sys.exit('spacy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_accuracy_on_a_treebank(planner, data):
