@@ -37,6 +37,9 @@ def spell_out(word: str) -> tuple[str, int]:
         return _IRREGULAR[word]
     if word.isalpha():
         return word, len(word)
+    if " " in word:  # an engine timed several words as one
+        norms, lengths = zip(*map(spell_out, word.split()), strict=True)
+        return " ".join(norms), lengths[0]
     if clitic := _CLITIC.fullmatch(word):
         stem, length = spell_out(clitic[1])
         stem = _BEFORE_NOT.get(stem, stem) if clitic[2] == "n't" else stem

@@ -14,6 +14,9 @@ from agent_nod.planning.cues.cue import Cue, variation
 from agent_nod.planning.cues.recogniser_clock import RecogniserClock
 from agent_nod.text.lexicon import Lexicon
 from agent_nod_bridge import TimedWord, Word
+from agent_nod_bridge.timings.words import split_words
+
+MOST_PIECES = 100  # of one "word"; only the last are read, which bounds the work of a step
 
 
 class PartnerCues:
@@ -54,7 +57,11 @@ class PartnerCues:
             end + c.LISTENING_DELAY, "listen", c.SENTENCE_END_PRIORITY, self._count, strength
         )
         self._count, self._heard_until = self._count + 1, end
-        self._read(lexeme, self._last)
+        # A recogniser may give a whole phrase as one word.
+        for piece in [each for spaced in word.text.split() for each in split_words(spaced)][
+            -MOST_PIECES:
+        ]:
+            self._read(self._lexicon.look_up(piece), self._last)
         return Word(word.text, word.start, end)
 
     def take(self, *, final: bool, speaking: bool) -> list[Cue]:
@@ -102,8 +109,9 @@ class PartnerCues:
             if self._length % c.RUN_ON == 0:
                 self._judge()  # before its first words are forgotten
             # At once, so that it is over before whatever comes next has been said.
-            priority = c.COMMA_PRIORITY * bool(lexeme.mark)
-            self._cues.append(replace(cue, time=self._heard_until, priority=priority))
+            if lexeme.mark or not self._punctuated:
+                priority = c.COMMA_PRIORITY * bool(lexeme.mark)
+                self._cues.append(replace(cue, time=self._heard_until, priority=priority))
 
     def _judge(self) -> None:
         self._remark = self._lexicon.language.read_remark(list(self._sentence))

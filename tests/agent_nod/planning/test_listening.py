@@ -53,6 +53,8 @@ def test_no_nod_answers_a_question_or_approves_of_distress(planner, text, punctu
     assert not listener.feed(now=words[-1]["end"] + 0.6).gestures
     assert not listener.feed(now=20, final=True).gestures
     assert not planner.listen(rate=4).feed(words, final=True).gestures
+    whole = {"text": " ".join(word["text"] for word in words), "start": 0, "end": 4}
+    assert not planner.listen(rate=4).feed([whole], final=True).gestures
 
 
 def test_a_statement_gets_no_late_nod_once_a_question_has_followed_it(planner):
