@@ -16,7 +16,7 @@ SHARES = {
     "yes": 14,
     "okay": 4,
     "no": 17,
-    "reserved": 4,
+    "reserved": 6,
     "sombre": 12,
     "courtesy": 3,
     "plain": 32,
