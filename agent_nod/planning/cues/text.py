@@ -27,7 +27,8 @@ class PhraseCues:
         # A cheerful nod would be as wrong in the phrase after doubt or grief as in it.
         earlier = before._analysis.stance if before else Stance()
         self._sombre = stance.sombre or earlier.sombre
-        if earlier.reserved:
+        declined = before and len(earlier.negative) == len(before.phrase.tokens)
+        if earlier.reserved or (declined and stance.courtesy is not None):  # "Not now. Thanks."
             stance = stance._replace(negative=frozenset(range(len(analysis.tags))))
         self._stance, self._directed = follow_directions(stance, self.phrase.tokens)
         self._scorer = scorer

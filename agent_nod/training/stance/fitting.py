@@ -1,8 +1,7 @@
 """Fits the classifier. A word's vector is its own, plus what its kinds and the teacher suggest."""
 
-import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -14,13 +13,11 @@ from agent_nod.training.fitting.adam import Adam
 from agent_nod.training.stance.samples import Sample
 from agent_nod.training.stance.templates import read_kinds
 
-log = logging.getLogger(__name__)
-
 LABELS = *model.STANCES, *model.REMARKS
 SIZE, FILTERS, HIDDEN = 24, 96, 48
-EPOCHS, BATCH = 4, 256
+EPOCHS, BATCH = 2, 256
 LEARNING_RATE, WEIGHT_DECAY = 0.004, 0.05
-FEWEST = 20  # times that a word is seen, for it to have a vector of its own
+FEWEST = 40  # times that a word is seen, for it to have a vector of its own
 FORGOTTEN = 0.3  # the share of words that do without their own vector in each batch
 DROPOUT = 0.2
 SMOOTHING = 0.02  # of the labels, so that the classifier can be unsure
@@ -29,13 +26,18 @@ _ENDINGS = "", "s", "es", "d", "ed", "ing"
 
 
 def fit_classifier(
-    samples: Sequence[Sample], meanings: Mapping[str, FloatArray], seed: int
+    samples: Iterable[Sample], meanings: Mapping[str, FloatArray], seed: int
 ) -> Classifier:
     """`meanings` are the teacher's vectors, of all the words that the classifier is to know."""
     random = np.random.default_rng(seed)
-    places = Counter(place for words, _ in samples for place in words)
-    counts: Counter[str] = Counter({model.EDGE: FEWEST})
-    for place, count in places.items():
+    numbers, edge = {(model.EDGE, "", ""): 0}, [0] * model.REACH
+    sentences, targets = [], []
+    for words, label in samples:
+        places = [numbers.setdefault(place, len(numbers)) for place in words]
+        sentences.append(np.array([*edge, *places, *edge], np.int32))
+        targets.append(LABELS.index(label))
+    labels, counts = np.array(targets), Counter[str]()
+    for place, count in zip(numbers, np.bincount(np.concatenate(sentences)), strict=True):
         for feature in filter(None, features_of(place)):
             counts[feature] += count
     own = [feature for feature, count in counts.items() if count >= FEWEST]
@@ -43,23 +45,19 @@ def fit_classifier(
     hints = _hints(features, meanings)
     # Marks, settings and the like have nothing else to go by.
     forgetful = np.array(
-        [feature in meanings and counts[feature] < len(samples) / 200 for feature in features]
+        [feature in meanings and counts[feature] < len(labels) / 200 for feature in features]
     )
 
     rows = {feature: row for row, feature in enumerate(features)} | {"": -1}
-    numbers = {place: number for number, place in enumerate([(model.EDGE, "", ""), *places])}
     unknown = rows[model.UNKNOWN]
     place_rows = np.array([[rows.get(f, unknown) for f in features_of(p)] for p in numbers])
-    edge = [0] * model.REACH
-    sentences = [np.array([*edge, *map(numbers.get, words), *edge]) for words, _ in samples]
-    labels = np.array([LABELS.index(label) for _, label in samples])
 
     shapes = [(model.WINDOW * SIZE, FILTERS), (FILTERS, HIDDEN), (HIDDEN, len(LABELS))]
     layers = [random.normal(0, n**-0.5, (n + 1, m)).astype(np.float32) for n, m in shapes]
     vectors = random.normal(0, 0.05, (len(own), SIZE)).astype(np.float32)
     reading = random.normal(0, 0.2, (hints.shape[1], SIZE)).astype(np.float32)
     adam = Adam([vectors, reading, *layers], LEARNING_RATE, WEIGHT_DECAY)
-    order = np.concatenate([random.permutation(len(samples)) for _ in range(EPOCHS)])
+    order = np.concatenate([random.permutation(len(labels)) for _ in range(EPOCHS)])
     for start in range(0, len(order), BATCH):
         batch = order[start : start + BATCH]
         lengths = np.array([len(sentences[each]) for each in batch])

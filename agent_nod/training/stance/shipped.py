@@ -14,7 +14,7 @@ from agent_nod.training.stance.fitting import fit_classifier
 from agent_nod.training.stance.samples import corpus_slots, draw_samples
 from agent_nod.training.stance.teacher import word_meanings
 
-SAMPLES = 500_000
+SAMPLES = 1_200_000
 
 
 def build_classifier(
@@ -24,7 +24,7 @@ def build_classifier(
     lexicon = load_lexicon()
     slots = corpus_slots({name: _sentences(lexicon, texts) for name, texts in corpora.items()})
     slots |= {f"labelled-{label}": texts for label, texts in read_answers(*answers).items()}
-    samples = list(islice(draw_samples(slots, lexicon, seed), SAMPLES))
+    samples = islice(draw_samples(slots, lexicon, seed), SAMPLES)
     return fit_classifier(samples, word_meanings(), seed)
 
 

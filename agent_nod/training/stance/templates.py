@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+LONG_LINE = 130  # characters; a longer line holds more idioms, and is drawn more often
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{([a-z-]+)\}")
@@ -41,8 +42,11 @@ class Templates:
         self._texts, self._draw = {**read_kinds(), **texts}, draw
         self._lines: dict[str, list[str]] = {}
         for name, lines in read_sections(*sorted(FOLDER.glob("examples/*.txt"))).items():
-            weighted = (_WEIGHT.findall(line)[0] for line in lines)
-            self._lines[name] = [line for times, line in weighted for _ in range(int(times or 1))]
+            self._lines[name] = [
+                line
+                for times, line in (_WEIGHT.findall(line)[0] for line in lines)
+                for _ in range(int(times or 1) + len(line) // LONG_LINE)
+            ]
 
     def fill(self, slot: str) -> str:
         choice = self._draw.choice
