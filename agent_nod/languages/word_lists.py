@@ -10,8 +10,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from agent_nod_bridge import InputError
+
 FOLDER = Path(__file__).with_name("lists")
 
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*")
 _ALSO_WRITTEN = {"cmn": "zh", "yue": "zh", "no": "nb"}
 _FOLDED = str.maketrans({"ı": "i", "\u0307": "", "ё": "е", "’": "'"})  # noqa: RUF001
 
@@ -68,8 +71,9 @@ def _plain_noes() -> tuple[set[str], tuple[str, ...]]:
 
 def code_of(tag: str) -> str:
     """The language of a BCP 47 tag. All of which we know nothing are one: "und"."""
-    code = re.split("[-_]", tag.lower())[0]
-    code = _ALSO_WRITTEN.get(code, code)
+    if not (found := _TAG.fullmatch(tag.lower())):
+        raise InputError(f"`language` is {tag!r}, not a BCP 47 tag such as de or pt-BR")
+    code = _ALSO_WRITTEN.get(found[1], found[1])
     return code if code in listed() or code in _spacy_files() else "und"
 
 

@@ -18,7 +18,6 @@ MAX_SECONDS = 86_400
 # Bounds on both sides also keep out NaN and infinity.
 Seconds = Annotated[float, Meta(ge=0, le=MAX_SECONDS)]
 Label = Annotated[str, Meta(max_length=256)]
-LanguageTag = Annotated[str, Meta(max_length=64, pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*$")]
 
 ScorerName = Literal["default", "hmm"]
 SCORERS: tuple[ScorerName, ...] = get_args(ScorerName)
@@ -64,7 +63,7 @@ class Options(MotionOptions, kw_only=True):
     """What an utterance's first chunk decides. docs/protocol.md describes the fields."""
 
     act: Label | None = None
-    language: LanguageTag | None = None
+    language: Label | None = None
     scorer: ScorerName | None = None
     seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
     explain: bool = False

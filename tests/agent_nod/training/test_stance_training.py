@@ -40,7 +40,8 @@ def test_every_template_is_filled_and_none_gives_a_held_out_sentence(samples):
     assert "it certainly is" not in spelt  # which a template does give
 
 
-def test_a_classifier_is_learnt_saved_and_read_back(planner, samples, tmp_path):
+def test_a_classifier_is_learnt_saved_and_read_back(planner, samples, tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "BATCH", 32)  # for enough steps from so few samples
     meanings = {"table": np.ones(2, np.float32)}
     fitting.fit_classifier(samples, meanings, 0).save(tmp_path / "stance.npz")
     classifier, look_up = (
