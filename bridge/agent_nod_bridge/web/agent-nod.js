@@ -377,12 +377,13 @@ function joinPlans(plan, next) {
   return joined;
 }
 
-/** The address of the bridge that served this file, or null if it was copied or bundled. */
-async function servingBridge() {
+/** The bridge that served this file or, if it was copied or bundled, the usual one. Null if unsure. */
+async function defaultBridge() {
   const source = import.meta.url ?? "";
-  if (!/^http.*\/agent-nod\.js(\?|$)/.test(source)) return null;
+  if (!/^http.*\/agent-nod\.js(\?|$)/.test(source)) return LOCAL_BRIDGE;
   const response = await fetch(source).catch(() => null);
-  return response?.headers.has("Agent-Nod") ? new URL(".", source.replace("http", "ws")) : null;
+  if (!response?.ok) return null;
+  return response.headers.has("Agent-Nod") ? new URL(".", source.replace("http", "ws")) : LOCAL_BRIDGE;
 }
 
 /** A WebSocket to `agent-nod bridge websocket` that feeds `player` and reconnects by itself. */
@@ -451,7 +452,7 @@ export class NodLink extends EventTarget {
   }
 
   async #connect(player, agent) {
-    this.#url ??= await servingBridge();
+    this.#url ??= await defaultBridge();
     if (this.#closed) return;
     const address = new URL(this.#url ?? LOCAL_BRIDGE);
     address.searchParams.set("agent", agent);

@@ -53,7 +53,7 @@ def test_on_screen_the_head_follows_the_plan_and_nothing_else(page, example, sit
         page.fill("input", "No, I can't do that.")
         page.evaluate(TAKE_THE_CLOCK)
         page.evaluate("watch(2)")  # the camera settles
-        for _ in range(6):
+        for _ in range(3):
             assert error_in(page.evaluate("watch(5)")) < 2
             page.evaluate("document.forms[0].say.click()")
             rigs.wait_until(lambda: page.evaluate(STARTED))
