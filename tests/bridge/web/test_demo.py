@@ -94,7 +94,7 @@ def expect_in_step(demo):
     assert abs(np.median(lags)) < 0.08
 
 
-def test_by_keyboard_she_says_it_aloud_in_step_and_is_interrupted(demo):
+def test_by_keyboard_she_says_it_aloud_in_step_until_anyone_interrupts(demo, endpoint):
     resting = demo.evaluate(NOSE)
     demo.focus("#text")
     demo.keyboard.press("ControlOrMeta+a")
@@ -119,8 +119,6 @@ def test_by_keyboard_she_says_it_aloud_in_step_and_is_interrupted(demo):
     demo.keyboard.press("Escape")
     until(demo, "heard() === null && playhead() === null")
 
-
-def test_another_client_takes_the_voice_with_the_head(demo, endpoint):
     with Client(endpoint) as client:
         for act in (client.cancel, lambda: client.speak("Here is another client. " * 9)):
             say(demo, "Yes. " * 80)
@@ -179,6 +177,8 @@ def test_the_timeline_follows_the_controls(demo):
     demo.get_by_label("Ambient").fill("3")
     demo.get_by_label("Thinking").check()
     until(demo, f"{NOSE} < 10")  # her chin lifts
+    demo.get_by_label("Side by side").check()
+    expect(demo.locator("#alone #nose")).to_be_visible()
 
     demo.fill("#text", LONG)
     expect(demo.locator("#caption")).to_contain_text("trains")
@@ -194,17 +194,16 @@ def test_the_timeline_follows_the_controls(demo):
         expect(demo.locator(f"#{id}")).to_be_in_viewport(ratio=1)
 
 
-def test_the_second_head_plays_what_ambient_zero_would(demo, planner, voice):
+def test_the_second_head_plays_what_ambient_zero_would(page, address, planner, voice):
+    page.goto(f"{address}demo/stage.js")
     whole, alone = (planner.plan(voice.text, fps=30, ambient=ambient) for ambient in (1, 0))
-    angles = demo.evaluate(
+    angles = page.evaluate(
         """async ({ moves, angles }) => (await import("/demo/stage.js")).without(moves, angles)""",
         msgspec.to_builtins(whole),
     )
     count = len(alone.angles.pitch)
     for axis in ("pitch", "yaw", "roll"):
         assert angles[axis][:count] == pytest.approx(getattr(alone.angles, axis), abs=0.02)
-    demo.get_by_label("Side by side").check()
-    expect(demo.locator("#alone #nose")).to_be_visible()
 
 
 def test_a_browsers_voice_leads_the_head_and_never_takes_it_back(demo):
