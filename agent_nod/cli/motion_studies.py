@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 
 from agent_nod.cli import motion_options as shared
 from agent_nod.cli.options import Force
+from agent_nod.files import printable
 from agent_nod_bridge import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +40,13 @@ def kinemes(
     from agent_nod.motion.inputs import Reading, list_inputs, outputs_from
     from agent_nod.motion.jobs import Workers
     from agent_nod.motion.kinemes import exports
-    from agent_nod.motion.kinemes.model import kinemes_file, learn_kinemes, load_kinemes
+    from agent_nod.motion.kinemes.model import (
+        kinemes_file,
+        learn_kinemes,
+        load_kinemes,
+        warn_of_unfitted,
+    )
+    from agent_nod.motion.kinemes.report import Notes
     from agent_nod.motion.studies.study import Reader
 
     files = [f for f in list_inputs(inputs) if f in inputs or not exports.is_result(f, out)]
@@ -48,10 +55,13 @@ def kinemes(
     outputs.claim(*exports.result_paths(out, files))
     workers = Workers(jobs, scheduler)
     model = load_kinemes(saved) if saved else None
-    reader = Reader(model.order if model else order, Reading(face, detector, fps, radians), workers)
+    reading = Reading(face, detector, fps, radians)
+    reader = Reader(model.order if model else order, reading, workers, keep_paths=True)
     recordings = reader.read(files)
     model = model or learn_kinemes(list(recordings.values()), size, ensemble, seed, workers)
-    exports.write_results(out, model, recordings, outputs)
+    notes = Notes(printable(str(*applied)), reader.left_out)
+    exports.write_results(out, model, recordings, notes, outputs)
+    warn_of_unfitted(model, recordings.values())
     for number, description in enumerate(model.descriptions, start=1):
         print(f"{number:3}  {description}")
     print(f"See {out / 'report.html'}")
@@ -118,7 +128,7 @@ def similarity(
     """Measure how alike partners move, and whether that grows, beside shuffled controls."""
     from agent_nod.motion.inputs import Reading
     from agent_nod.motion.jobs import Workers
-    from agent_nod.motion.kinemes.model import learn_kinemes, load_kinemes
+    from agent_nod.motion.kinemes.model import learn_kinemes, load_kinemes, warn_of_unfitted
     from agent_nod.motion.studies.experiments import compare_study
     from agent_nod.motion.studies.similarity import Comparison, compare_two
     from agent_nod.motion.studies.study import Reader, read_study
@@ -136,8 +146,9 @@ def similarity(
         result = compare_study(study, rating or [], model or learn, how, reader)
     else:
         first, second = reader.read_all(inputs)
-        mixtures = (model or learn([first, second])).mixtures
-        result = compare_two(first, second, mixtures, how, workers)
+        model = model or learn([first, second])
+        warn_of_unfitted(model, [first, second])
+        result = compare_two(first, second, model.mixtures, how, workers)
     print(_json(result) if form == "json" else _similarity_text(result, shuffles))
 
 

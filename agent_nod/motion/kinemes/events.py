@@ -8,7 +8,7 @@ from scipy.signal import butter, sosfiltfilt
 from agent_nod.arrays import FloatArray, runs
 from agent_nod.motion.kinemes.activity import find_motion
 from agent_nod.motion.kinemes.lpc import autocorrelation, fit_filters, to_lsf
-from agent_nod.motion.tracks.track import Track
+from agent_nod.motion.tracks.track import Track, Unit
 
 FPS = 30  # the paper's; every source is resampled to it
 ORDER = 10
@@ -29,6 +29,8 @@ class Events:
     times: FloatArray  # (n, 2) start and end
     features: FloatArray  # (n, 2 * order) line spectral frequencies: horizontal, then vertical
     speeds: FloatArray  # (n, 2) RMS velocity before normalisation, in the track's unit a second
+    unit: Unit
+    path: FloatArray | None = None  # (m, 2) positions at FPS from the first time seen, if kept
 
     def __len__(self) -> int:
         return len(self.times)
@@ -37,22 +39,24 @@ class Events:
     def seconds_seen(self) -> float:
         return float(np.diff(self.seen).sum())
 
+    def motion(self, event: int) -> FloatArray:
+        """Return an event's (n, 2) positions, about their mean."""
+        assert self.path is not None
+        first, last = np.rint((self.times[event] - self.seen[0, 0]) * FPS).astype(int)
+        return np.asarray(self.path[first : last + 1] - self.path[first : last + 1].mean(axis=0))
 
-def find_events(track: Track, order: int = ORDER, everything: bool = False) -> Events:
-    """Find and describe a track's events. With `everything`, stillness counts as motion too."""
+
+def find_events(track: Track, order: int = ORDER, keep_path: bool = False) -> Events:
     time, position = track.resample(FPS)
     velocity = np.diff(position[:, :2], axis=0) * FPS
     seen = runs(np.isfinite(velocity[:, 0]))
     raw_power = np.nansum(velocity**2)
     for run in seen:
         velocity[run] = sosfiltfilt(_LOW_PASS, velocity[run], axis=0, padtype=None)
-    if everything:
-        segments = [run for run in seen if run.stop - run.start >= FPS]
-    else:
-        is_fluent = bool(np.nansum(velocity**2) > 0.75 * raw_power)
-        least = LEAST_SPEED / (track.degrees_per_unit or np.inf)
-        segments = find_motion(velocity, FPS, is_fluent)
-        segments = [run for run in segments if 2 * np.mean(velocity[run] ** 2) > least**2]
+    is_fluent = bool(np.nansum(velocity**2) > 0.75 * raw_power)
+    least = LEAST_SPEED / (track.degrees_per_unit or np.inf)
+    segments = find_motion(velocity, FPS, is_fluent)
+    segments = [run for run in segments if 2 * np.mean(velocity[run] ** 2) > least**2]
     events = [window for segment in segments for window in windows(segment)]
     features, speeds = np.empty((0, 2 * order)), np.empty((0, 2))
     if events:
@@ -68,7 +72,9 @@ def find_events(track: Track, order: int = ORDER, everything: bool = False) -> E
     def seconds(parts: list[slice]) -> FloatArray:
         return np.array([(time[part.start], time[part.stop]) for part in parts]).reshape(-1, 2)
 
-    return Events(track.name, track.span, seconds(seen), seconds(events), features, speeds)
+    path = position[seen[0].start :, :2].astype(np.float32) if keep_path and seen else None
+    times = seconds(seen), seconds(events)
+    return Events(track.name, track.span, *times, features, speeds, track.unit, path)
 
 
 def principal_axes(velocity: FloatArray) -> FloatArray:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from agent_nod.arrays import FloatArray
 from agent_nod.files import file_name
 from agent_nod.motion.elan import ElanDocument
 from agent_nod.motion.kinemes import model
 from agent_nod.motion.kinemes.events import Events
-from agent_nod.motion.kinemes.model import Kinemes, histograms
-from agent_nod.motion.kinemes.report import render_report
+from agent_nod.motion.kinemes.model import NO_KINEME, Kinemes
+from agent_nod.motion.kinemes.report import UNFITTED, Notes, render_report
 from agent_nod.outputs import Outputs, read_receipt
 from agent_nod.tables import format_csv
 
@@ -28,28 +31,25 @@ def is_result(path: Path, folder: Path) -> bool:
 
 
 def write_results(
-    folder: Path, kinemes: Kinemes, recordings: dict[Path, Events], outputs: Outputs
+    folder: Path, kinemes: Kinemes, recordings: dict[Path, Events], notes: Notes, outputs: Outputs
 ) -> None:
     """Write the model, the report, the events as CSV and ELAN, and the histograms."""
     rows = {path: list(_event_rows(kinemes, events)) for path, events in recordings.items()}
     for path, labelled in rows.items():
-        tier = [(start, end, f"{kineme} {text}") for _, start, end, kineme, text, _ in labelled]
+        tier = [(start, end, f"{k} {text}".lstrip()) for _, start, end, k, text, _ in labelled]
         document = ElanDocument(_elan_path(folder, path))
         document.link(path)
         document.add_tier("kinemes", tier)
         outputs.write_text(_elan_path(folder, path), document.text())
     header = ["recording", "seconds", "events", *(f"kineme_{k + 1}" for k in range(kinemes.size))]
-    everyone = list(recordings.values())
     people = [
-        [events.name, round(events.seconds_seen, 2), len(events), *histogram.round(6)]
-        for events, histogram in zip(
-            everyone, histograms(everyone, kinemes.mixtures[0]), strict=True
-        )
+        [each.name, round(each.seconds_seen, 2), len(each), *histogram(kinemes, each).round(6)]
+        for each in recordings.values()
     ]
     texts = (
-        render_report(kinemes, everyone),
+        render_report(kinemes, list(recordings.values()), notes),
         format_csv(EVENT_COLUMNS, (row for labelled in rows.values() for row in labelled)),
-        format_csv(header, people),
+        format_csv([*header, "no_kineme"], people),
         model.to_json(kinemes),
     )
     for name, text in zip(SUMMARIES, texts, strict=True):
@@ -62,11 +62,21 @@ def _elan_path(folder: Path, source: Path) -> Path:
     return folder / "elan" / file_name(source.stem, ELAN_ENDING)
 
 
+def histogram(kinemes: Kinemes, events: Events) -> FloatArray:
+    """Each kineme's summed posteriors, then the events that fit none, for each second seen."""
+    posteriors = kinemes.assign(events).posteriors
+    counts = np.append(posteriors.sum(axis=0), np.sum(~posteriors.any(axis=1)))
+    return np.asarray(counts / max(events.seconds_seen, 1))
+
+
 def _event_rows(
     kinemes: Kinemes, events: Events
-) -> Iterator[tuple[str, float, float, int, str, float]]:
-    names = kinemes.descriptions
-    posteriors = kinemes.mixtures[0].posteriors(events.features)
-    for (start, end), posterior in zip(events.times.round(3).tolist(), posteriors, strict=True):
-        kineme = int(posterior.argmax())
-        yield events.name, start, end, kineme + 1, names[kineme], round(float(posterior[kineme]), 3)
+) -> Iterator[tuple[str, float, float, str, str, float]]:
+    numbers, posteriors, _ = kinemes.assign(events)
+    for times, number, posterior in zip(events.times, numbers.tolist(), posteriors, strict=True):
+        start, end = times.round(3).tolist()
+        if number == NO_KINEME:
+            yield events.name, start, end, "", UNFITTED, np.nan
+        else:
+            name, probability = kinemes.descriptions[number], round(float(posterior[number]), 3)
+            yield events.name, start, end, str(number + 1), name, probability

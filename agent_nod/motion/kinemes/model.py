@@ -1,18 +1,18 @@
 """Kinemes: an ensemble of mixtures over motion events, and its file."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 from scipy.sparse import csr_array
 
-from agent_nod.arrays import FloatArray
+from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.files import read_text
 from agent_nod.motion.jobs import Workers
 from agent_nod.motion.kinemes.events import FPS, Events
@@ -26,12 +26,23 @@ FILE_NAME = "kinemes.json"
 SIZE = 9
 ENSEMBLE = 50
 EVENTS_A_KINEME = 5  # the fewest on average
+NO_KINEME = -1
+FARTHEST = 3.0  # an event's mean squared distance from its kineme, in standard deviations
+LEAST_SPREAD = 0.03  # radians, added to those, since a few events make a kineme too narrow
+LEADS = 1.25  # times the speed along the other axis
+
+
+class Assignment(NamedTuple):
+    kinemes: IntArray  # (events,) from 0, or NO_KINEME
+    posteriors: FloatArray  # (events, kinemes), all 0 for an event that fits none
+    distances: FloatArray  # (events,)
 
 
 @dataclass(frozen=True)
 class Kinemes:
     mixtures: list[Mixture]  # the likeliest first: it is the one that events are named by
     speeds: FloatArray  # (kinemes, 2) its kinemes' horizontal and vertical RMS; a person's is 1
+    source: str = ""  # for people: what they were learnt from
 
     @property
     def size(self) -> int:
@@ -51,13 +62,34 @@ class Kinemes:
 
     @cached_property
     def descriptions(self) -> list[str]:
-        """Each kineme in plain words, such as "small fast nod"."""
-        return [self._describe(kineme) for kineme in range(self.size)]
+        """Each kineme in plain words, such as "small fast nod". No two are alike."""
+        names = [self._describe(kineme) for kineme in range(self.size)]
+        hertz = [f" at {self.frequency(kineme):.1f} Hz" for kineme in range(self.size)]
+        names = [n + more * (names.count(n) > 1) for n, more in zip(names, hertz, strict=True)]
+        return [
+            n + f", kind {names[: k + 1].count(n)}" * (names.count(n) > 1)
+            for k, n in enumerate(names)
+        ]
+
+    def assign(self, events: Events) -> "Assignment":
+        """Give each event its likeliest kineme, unless it is far from that or on the other axis.
+
+        Posteriors add up to 1 however little an event resembles any kineme.
+        """
+        mixture = self.mixtures[0]
+        posteriors = mixture.posteriors(events.features)
+        nearest = posteriors.argmax(axis=1)
+        variances = mixture.variances[nearest] + LEAST_SPREAD**2
+        distances = ((events.features - mixture.means[nearest]) ** 2 / variances).mean(axis=1)
+        own, usual = events.speeds, self.speeds[nearest]
+        crossed = ((own > 1.5 * own[:, ::-1]) & (LEADS * usual < usual[:, ::-1])).any(axis=1)
+        fits = (distances <= FARTHEST) & ~crossed
+        return Assignment(np.where(fits, nearest, NO_KINEME), posteriors * fits[:, None], distances)
 
     def _describe(self, kineme: int) -> str:
         across, down = self.speeds[kineme]
         hertz, speed = self.frequency(kineme), np.hypot(across, down)
-        axis = 0 if across > 1.25 * down else 1 if down > 1.25 * across else 2
+        axis = 0 if across > LEADS * down else 1 if down > LEADS * across else 2
         size = "small " if speed < 0.75 else "large " if speed > 1.25 else ""
         if hertz < 0.7:
             return size + ("sideways", "vertical", "diagonal")[axis] + " sweep"
@@ -65,10 +97,11 @@ class Kinemes:
         return size + pace + ("shake", "nod", "wobble")[axis]
 
 
-def histograms(recordings: Sequence[Events], mixture: Mixture) -> FloatArray:
-    """Return (recordings, kinemes) summed posteriors for each second in which the head was seen."""
-    features, shares = stack(recordings)
-    return np.asarray(shares @ mixture.posteriors(features))
+def warn_of_unfitted(kinemes: Kinemes, recordings: Iterable[Events]) -> None:
+    unfitted = np.concatenate([kinemes.assign(each).kinemes == NO_KINEME for each in recordings])
+    if unfitted.sum() > len(unfitted) / 10:
+        advice = "learn them from more recordings, and from ones like these"
+        log.warning("%d of %d events fit no kineme; %s", unfitted.sum(), len(unfitted), advice)
 
 
 def stack(recordings: Sequence[Events]) -> tuple[FloatArray, csr_array]:
@@ -109,13 +142,11 @@ def learn_kinemes(
     mixtures.sort(key=lambda mixture: -mixture.log_likelihood(features))
     moving = [events for events in recordings if len(events)]
     powers = [events.speeds**2 / (2 * np.mean(events.speeds**2) + 1e-30) for events in moving]
-    return Kinemes(mixtures, mean_speeds(mixtures[0], moving, powers))
-
-
-def mean_speeds(mixture: Mixture, moving: Sequence[Events], powers: list[FloatArray]) -> FloatArray:
-    """Return each kineme's (kinemes, 2) RMS, given each recording's (n, 2) mean squares."""
-    weights = mixture.posteriors(np.concatenate([events.features for events in moving]))
-    return np.asarray(np.sqrt(weights.T @ np.concatenate(powers) / weights.sum(axis=0)[:, None]))
+    weights = mixtures[0].posteriors(np.concatenate([events.features for events in moving]))
+    speeds = np.sqrt(weights.T @ np.concatenate(powers) / weights.sum(axis=0)[:, None])
+    names = sorted(events.name for events in moving)
+    listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+    return Kinemes(mixtures, speeds, f"{len(features):,} events in {listed}, with seed {seed}")
 
 
 Positive = Annotated[float, Meta(gt=0, le=100)]
@@ -131,10 +162,16 @@ class _Stored(Struct):
     format: Literal[1]
     speeds: list[tuple[float, float]]
     mixtures: Annotated[list[_StoredMixture], Meta(min_length=1)]
+    source: str = ""
 
 
 def to_json(kinemes: Kinemes) -> str:
-    stored = {"format": 1, "speeds": kinemes.speeds, "mixtures": kinemes.mixtures}
+    stored = {
+        "format": 1,
+        "source": kinemes.source,
+        "speeds": kinemes.speeds,
+        "mixtures": kinemes.mixtures,
+    }
     return msgspec.json.encode(stored, enc_hook=np.ndarray.tolist).decode() + "\n"
 
 
@@ -160,4 +197,6 @@ def load_kinemes(path: Path) -> Kinemes:
             raise ValueError("its arrays differ in shape")
     except (msgspec.DecodeError, ValueError) as error:
         raise InputError(f"{path} is not kinemes that this version reads: {error}") from None
-    return Kinemes(list(map(Mixture, weights, means, variances)), np.array(stored.speeds))
+    return Kinemes(
+        list(map(Mixture, weights, means, variances)), np.array(stored.speeds), stored.source
+    )

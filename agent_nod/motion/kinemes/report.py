@@ -1,47 +1,87 @@
 """The kinemes' report: one HTML file with no scripts and nothing to fetch."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from string import Template
+from typing import NamedTuple
 
 import numpy as np
 
-from agent_nod.arrays import FloatArray, runs
+from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.motion.kinemes.events import FPS, Events
 from agent_nod.motion.kinemes.lpc import impulse_response
-from agent_nod.motion.kinemes.model import Kinemes
+from agent_nod.motion.kinemes.model import NO_KINEME, Assignment, Kinemes
 
+UNFITTED = "fits no kineme"
 RESPONSE_SECONDS = 2
 EXAMPLES = 3
-TIMELINE_CELLS = 1000
+LINE_SECONDS = 600  # of a timeline, so that the shortest event is still a pixel wide
+TICKS = (1, 2, 5, 10, 30, 60)  # seconds
 PALETTE = (
     "#2f6fde", "#f08a24", "#2ca36b", "#d9434e", "#8d62d0",
-    "#19a9bd", "#dd6fb3", "#9aa626", "#8c5a3c", "#5d6b7e",
+    "#19a9bd", "#dd6fb3", "#9aa626", "#8c5a3c", "#1f4e79",
 )  # fmt: skip
 
 
-def render_report(kinemes: Kinemes, recordings: Sequence[Events]) -> str:
-    posteriors = [kinemes.mixtures[0].posteriors(events.features) for events in recordings]
-    total = sum(map(len, recordings))
-    shares = np.concatenate(posteriors).sum(axis=0) / max(total, 1)
+class Notes(NamedTuple):
+    applied: str  # the file of saved kinemes, or "" if they were learnt now
+    left_out: Sequence[str]  # why, for each input
+
+
+class _Example(NamedTuple):
+    recording: Events
+    event: int
+
+
+def render_report(kinemes: Kinemes, recordings: Sequence[Events], notes: Notes) -> str:
+    assigned = [kinemes.assign(events) for events in recordings]
+    labels = np.concatenate([each.kinemes for each in assigned])
+    names = {**dict(enumerate(kinemes.descriptions)), NO_KINEME: UNFITTED}
+    unfitted = int(np.sum(labels == NO_KINEME))
     cards = [
-        _card(kinemes, kineme, share, _examples(kinemes, kineme, recordings, posteriors))
-        for kineme, share in enumerate(shares)
+        _card(
+            kinemes,
+            k,
+            np.sum(labels == k) / max(len(labels), 1),
+            _examples(kinemes, k, recordings, assigned),
+        )
+        for k in names
+        if k != NO_KINEME or unfitted
     ]
+    origin = f"The kinemes were learnt from {kinemes.source or 'recordings that it does not name'}."
+    if notes.applied:
+        origin = f"Applied from the file {notes.applied}. {origin}"
+    warning = f"{unfitted:,} of {len(labels):,} events fit no kineme, and count toward none."
+    left_out = "".join(f"<li>{escape(reason)}</li>" for reason in notes.left_out)
     page = Template(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     return page.substitute(
         kinemes=kinemes.size,
-        events=f"{total:,}",
+        events=f"{len(labels):,}",
         recordings=len(recordings),
         seen=_clock(sum(events.seconds_seen for events in recordings)),
+        origin=escape(origin),
+        notes=f'<p class="note">{warning}</p>' * bool(unfitted)
+        + f'<div class="note">Left out:<ul>{left_out}</ul></div>' * bool(left_out),
         colours="\n".join(f".k{k} {{ --colour: {_colour(k)}; }}" for k in range(kinemes.size)),
         cards="\n".join(cards),
         key=" ".join(
-            f'<span class="k{k}"><i></i>{k + 1} {name}</span>'
-            for k, name in enumerate(kinemes.descriptions)
+            _swatch(*entry)
+            for entry in [
+                *((f"k{k}", f"{k + 1 or ''} {name}") for k, name in names.items()),
+                ("still", "still"),
+                ("missing", "no face"),
+            ]
         ),
-        timelines="\n".join(map(_timeline, recordings, posteriors)),
+        timelines="\n".join(map(_timeline, recordings, (each.kinemes for each in assigned))),
+    )
+
+
+def _swatch(style: str, text: str) -> str:
+    """Drawn, since browsers print no backgrounds."""
+    return (
+        f'<span class="{style}"><svg viewBox="0 0 1 1"><path d="M0 0H1V1H0z"/></svg>{text}</span>'
     )
 
 
@@ -56,63 +96,94 @@ def _clock(seconds: float) -> str:
     )
 
 
-def _card(kinemes: Kinemes, kineme: int, share: float, examples: str) -> str:
-    responses = np.array(
-        [impulse_response(a, RESPONSE_SECONDS * FPS) for a in kinemes.filters(kineme)]
+def _card(kinemes: Kinemes, kineme: int, share: float, examples: list[_Example]) -> str:
+    listed = "".join(
+        f"<li><span>{escape(events.name)}</span> {_clock(start)}–{_clock(end + 0.5)}</li>"
+        for events, event in examples
+        for start, end in [events.times[event]]
     )
-    responses *= (kinemes.speeds[kineme] / np.abs(responses).max(axis=1))[:, None]
-    heights = 60 - 52 * responses / max(kinemes.speeds[kineme].max(), 1e-9)
-    across, down = (" ".join(f"{5 * x},{y:.1f}" for x, y in enumerate(ys)) for ys in heights)
-    speed = np.hypot(*kinemes.speeds[kineme])
+    body = f"{_motion(*examples[0])}<ul>{listed}</ul>" if examples else "<p>No event here</p>"
+    if kineme == NO_KINEME:
+        name, about = UNFITTED, "Far from the nearest kineme, or on its other axis"
+    else:
+        name, speed = kinemes.descriptions[kineme], np.hypot(*kinemes.speeds[kineme])
+        about = f"{kinemes.frequency(kineme):.1f} Hz, at {speed:.1f} times the person's usual speed"
+        body += _responses(kinemes, kineme)
     return f"""<article class="k{kineme}">
-<h3><b>{kineme + 1}</b> {kinemes.descriptions[kineme].capitalize()} <span>{share:.0%}</span></h3>
-<p>{kinemes.frequency(kineme):.1f} Hz, at {speed:.1f} times the person's usual speed</p>
-<svg viewBox="0 0 300 126" role="img" aria-label="Impulse responses of kineme {kineme + 1}">
-<path d="M0 60H300M0 4V112M150 4V112M300 4V112"/>
+<h3><b>{kineme + 1 or "?"}</b> {name[0].upper()}{name[1:]} <span>{share:.0%}</span></h3>
+<p>{about}</p>{body}</article>"""
+
+
+def _motion(events: Events, event: int) -> str:
+    path = events.motion(event)
+    return _chart(path, 100, f"Example, spanning {np.ptp(path, axis=0).max():.2g} {events.unit}")
+
+
+def _responses(kinemes: Kinemes, kineme: int) -> str:
+    filters = kinemes.filters(kineme)
+    responses = np.array([impulse_response(a, RESPONSE_SECONDS * FPS + 1) for a in filters]).T
+    responses *= kinemes.speeds[kineme] / np.abs(responses).max(axis=0)
+    return _chart(-responses, 44, "Impulse response")
+
+
+def _chart(curves: FloatArray, height: int, title: str) -> str:
+    """Draw (n, 2) values at FPS, side to side and downward."""
+    xs = np.linspace(0, 300, len(curves))
+    heights = height / 2 * (1 + 0.95 * curves / max(np.abs(curves).max(), 1e-12))
+    across, down = (
+        " ".join(f"{x:.0f},{y:.1f}" for x, y in zip(xs, ys, strict=True)) for ys in heights.T
+    )
+    return f"""<svg viewBox="0 0 300 {height + 16}" role="img" aria-label="{title}">
+<path d="M0 {height / 2}H300M0 0V{height}M300 0V{height}"/>
 <polyline class="across" points="{across}"/><polyline class="down" points="{down}"/>
-<text y="124">0</text><text x="144" y="124">1 s</text><text x="286" y="124">2 s</text></svg>
-<ul>{examples or "<li>No event here</li>"}</ul></article>"""
+<text y="{height + 12}">{title}</text>
+<text x="300" y="{height + 12}" text-anchor="end">{(len(curves) - 1) / FPS:.1f} s</text></svg>"""
 
 
 def _examples(
-    kinemes: Kinemes, kineme: int, recordings: Sequence[Events], posteriors: list[FloatArray]
-) -> str:
-    """List the events nearest the kineme's centre, from different recordings where it can."""
-    mean, variance = kinemes.mixtures[0].means[kineme], kinemes.mixtures[0].variances[kineme]
+    model: Kinemes, kineme: int, recordings: Sequence[Events], assigned: list[Assignment]
+) -> list[_Example]:
+    """The events most like the kineme, from different recordings where it can."""
     candidates = []
-    for events, posterior in zip(recordings, posteriors, strict=True):
-        own = np.flatnonzero(posterior.argmax(axis=1) == kineme)
-        distances = ((events.features[own] - mean) ** 2 / variance).sum(axis=1)
-        for rank, best in enumerate(np.argsort(distances)[:EXAMPLES]):
-            start, end = events.times[own[best]]
-            candidates.append((rank, distances[best], events.name, start, end))
-    return "".join(
-        f"<li><span>{escape(name)}</span> {_clock(start)}–{_clock(end + 0.5)}</li>"
-        for _, _, name, start, end in sorted(candidates)[:EXAMPLES]
+    for number, (kinemes, _, distances) in enumerate(assigned):
+        own = np.flatnonzero(kinemes == kineme)
+        slant = np.arctan2(*recordings[number].speeds[own].T) - np.arctan2(*model.speeds[kineme])
+        oddness = -distances[own] if kineme == NO_KINEME else distances[own] + 2 * abs(slant)
+        for rank, best in enumerate(np.argsort(oddness)[:EXAMPLES]):
+            candidates.append((rank, oddness[best], number, int(own[best])))
+    return [_Example(recordings[n], event) for *_, n, event in sorted(candidates)[:EXAMPLES]]
+
+
+def _timeline(events: Events, kinemes: IntArray) -> str:
+    first, last = events.span
+    lines = max(1, math.ceil((last - first) / LINE_SECONDS - 1e-6))
+    seconds = LINE_SECONDS if lines > 1 else last - first
+    spans = {"missing": np.array([events.span]), "still": events.seen + np.array([-0.1, 0.1])}
+    starts, ends = events.times.T
+    side_by_side = np.column_stack([starts, np.minimum(ends, np.append(starts[1:], np.inf))])
+    spans |= {f"k{k}": side_by_side[kinemes == k] for k in np.unique(kinemes)}
+    drawn = "".join(_line(spans, first + line * seconds, seconds, last) for line in range(lines))
+    return (
+        f"<tr><th>{escape(events.name)}</th><td>{drawn}</td>"
+        f"<td>{_clock(last - first + 0.5)}</td><td>{len(events)}</td></tr>"
     )
 
 
-def _timeline(events: Events, posteriors: FloatArray) -> str:
-    """Draw what fills each thousandth of the recording, so that its size is bounded."""
-    first, last = events.span
-
-    def cells(start: float, end: float) -> slice:
-        return slice(*(round((t - first) / (last - first) * TIMELINE_CELLS) for t in (start, end)))
-
-    names = ["missing", "still", *(f"k{k}" for k in range(posteriors.shape[1]))]
-    filled = np.zeros(TIMELINE_CELLS, int)
-    for start, end in events.seen:
-        filled[cells(max(first, start - 0.1), end + 0.1)] = 1  # resampling loses a frame or two
-    for (start, end), kineme in zip(events.times, posteriors.argmax(axis=1), strict=True):
-        filled[cells(start, end)] = 2 + kineme
-    paths = "".join(
-        f'<path class="{names[value]}" d="'
-        + "".join(f"M{run.start} 0H{run.stop}V1H{run.start}z" for run in runs(filled == value))
-        + '"/>'
-        for value in np.unique(filled)
+def _line(spans: dict[str, FloatArray], start: float, seconds: float, last: float) -> str:
+    """One line of a timeline, with its scale."""
+    paths = ""
+    for style, times in spans.items():
+        within = (times.clip(max=last) - start).clip(0, seconds)
+        shape = "".join(f"M{a:.1f} 0H{b:.1f}V1H{a:.1f}z" for a, b in within if b > a)
+        paths += f'<path class="{style}" d="{shape}"/>' * bool(shape)
+    step = next(step for step in TICKS if seconds / step <= 10)
+    ticks = "".join(
+        f'<span style="left:{(tick - start) / seconds:.2%}">{_clock(tick)}</span>'
+        for tick in range(
+            math.ceil(start / step) * step, math.ceil(min(start + 0.96 * seconds, last)), step
+        )
     )
     return (
-        f'<tr><th>{escape(events.name)}</th><td><svg viewBox="0 0 {TIMELINE_CELLS} 1" '
-        f'preserveAspectRatio="none">{paths}</svg></td>'
-        f"<td>{_clock(last - first + 0.5)}</td><td>{len(events)}</td></tr>"
+        f'<div class="line"><svg viewBox="0 0 {seconds:.2f} 1" preserveAspectRatio="none">'
+        f"{paths}</svg>{ticks}</div>"
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.motion.kinemes.events import Events
-from agent_nod.motion.kinemes.model import Kinemes
+from agent_nod.motion.kinemes.model import Kinemes, warn_of_unfitted
 from agent_nod.motion.studies.similarity import Comparison, Similarity, compare_pairs, is_comparable
 from agent_nod.motion.studies.study import Reader, Study
 from agent_nod_bridge import InputError
@@ -59,6 +59,7 @@ def compare_study(
         kinemes = kinemes([*events.values(), *([] if apart else people)])
     ratings = {name: values[rows] for name, values in ratings.items()}
     groups = study.pairs[rows[::2]]
+    warn_of_unfitted(kinemes, people)
     return compare_pairs(people, groups, ratings, kinemes.mixtures, how, reader.workers)
 
 

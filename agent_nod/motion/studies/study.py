@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from agent_nod.arrays import FloatArray, IntArray
-from agent_nod.files import files_in
+from agent_nod.files import files_in, printable
 from agent_nod.motion.inputs import INPUT_SUFFIXES, TABLE_SUFFIXES, Reading, read_track
 from agent_nod.motion.jobs import Workers, is_heavy
 from agent_nod.motion.kinemes.events import ORDER, Events, find_events
@@ -30,6 +30,8 @@ class Reader:
     order: int = ORDER
     reading: Reading = field(default_factory=Reading)
     workers: Workers = field(default_factory=Workers)
+    keep_paths: bool = False  # to draw examples from
+    left_out: list[str] = field(default_factory=list)  # why, for each input so far
 
     def read(self, paths: Sequence[Path]) -> dict[Path, Events]:
         """Leave out, with the cause logged, what cannot be read, unless that is everything."""
@@ -39,6 +41,7 @@ class Reader:
             raise errors[0]
         for error in errors:
             log.warning("left out: %s", error)
+            self.left_out.append(printable(str(error)))
         return {p: each for p, each in zip(paths, results, strict=True) if isinstance(each, Events)}
 
     def read_all(self, paths: Sequence[Path]) -> list[Events]:
@@ -54,7 +57,8 @@ class Reader:
 
     def _read_one(self, path: Path) -> Events | InputError:
         try:
-            return find_events(read_track(path, replace(self.reading, flow=True)), self.order)
+            track = read_track(path, replace(self.reading, flow=True))
+            return find_events(track, self.order, self.keep_paths)
         except InputError as error:
             return error
         except OSError as error:

@@ -221,7 +221,7 @@ def test_kinemes_are_learnt_exported_and_applied(tmp_path, study):
     assert len(placed) == len(own) and (np.diff([a[:2] for a in placed]) > 0).all()
     assert (np.diff(np.ravel([a[:2] for a in placed])) >= 0).all()
     report = (tmp_path / "k" / "report.html").read_text(encoding="utf-8")
-    assert report.count("<polyline") == 4 and "=a&amp;b" in report and "http" not in report
+    assert report.count("<polyline") == 8 and "=a&amp;b" in report and "http" not in report
 
     motion("kinemes", track, "--kinemes", tmp_path / "k", "--out", tmp_path / "again")
     first, again = (rows_of((tmp_path / d / "histograms.csv").read_text()) for d in ("k", "again"))

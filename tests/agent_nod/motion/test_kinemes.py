@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,9 +11,11 @@ from sklearn.mixture import GaussianMixture
 
 from agent_nod.motion.kinemes.activity import smooth
 from agent_nod.motion.kinemes.events import find_events, principal_axes, windows
+from agent_nod.motion.kinemes.exports import histogram
 from agent_nod.motion.kinemes.lpc import autocorrelation, fit_filters, from_lsf, to_lsf
 from agent_nod.motion.kinemes.mixture import LEAST_VARIANCE, fit_mixture
-from agent_nod.motion.kinemes.model import histograms, learn_kinemes, load_kinemes, to_json
+from agent_nod.motion.kinemes.model import NO_KINEME, learn_kinemes, load_kinemes, to_json
+from agent_nod.motion.kinemes.report import Notes, render_report
 from agent_nod.motion.tracks.track import Track
 from agent_nod_bridge import InputError
 
@@ -106,9 +111,39 @@ def test_a_histogram_counts_only_the_time_that_was_seen(make, learnt):
     time, velocity = make.bursts(KINDS)
     whole = find_events(Track.from_velocities("", time, velocity))
     gapped = find_events(Track.from_velocities("", time + 100 * (time > 55), velocity))
-    rates = histograms([whole, gapped], learnt.mixtures[0])
+    rates = [histogram(learnt, events) for events in (whole, gapped)]
     assert rates[0].sum() == pytest.approx(len(whole) / 108, rel=0.01)
-    np.testing.assert_allclose(rates[1], rates[0], rtol=0.1)
+    np.testing.assert_allclose(rates[1], rates[0], rtol=0.1, atol=0.01)
+
+
+def test_what_was_never_seen_fits_no_kineme(make, learnt):
+    nods_only = learn_kinemes([find_events(make.burst_track(["nod"] * 8))], ensemble=2)
+    nods, shakes = (find_events(make.burst_track([kind] * 8, 5)) for kind in ("nod", "shake"))
+    assert (nods_only.assign(shakes).kinemes == NO_KINEME).all()
+    assert np.mean(nods_only.assign(nods).kinemes == NO_KINEME) < 0.2
+    assert np.mean(learnt.assign(shakes).kinemes == NO_KINEME) < 0.1
+    assert not histogram(nods_only, shakes)[:-1].any()
+    assert len(set(nods_only.descriptions)) == nods_only.size > 3
+
+
+def test_real_shakes_are_not_called_nods(data):
+    poses = np.load(data / "tracks/nodding_pigeon/landmarks.npz")
+    nodding, turning = (
+        find_events(Track.from_positions("", np.arange(800) / 30, nose, "track units"))
+        for nose in (poses[pose][:, [6, 12]].astype(float) for pose in ("nodding", "turning"))
+    )
+    assert set(learn_kinemes([nodding], ensemble=2).assign(turning).kinemes) == {NO_KINEME}
+
+
+def test_the_report_draws_every_event_of_an_hour_on_a_scale(make, learnt):
+    events = find_events(make.burst_track(KINDS * 33), keep_path=True)
+    events = replace(events, name="<a long name> " * 9)
+    page = render_report(learnt, [events], Notes("saved/", ["b.csv is <empty>"]))
+    drawn = sum(d.count("M") for d in re.findall(r'<path class="k[^"]*" d="([^"]*)"', page))
+    assert len(events) <= drawn <= len(events) + 5  # one may cross to the next line
+    for text in (">59:00<", "b.csv is &lt;empty&gt;", "saved/", "in track0, track1, track2"):
+        assert text in page
+    assert "&lt;a long name&gt; " * 9 in page and page.count("Example, spanning") >= 6
 
 
 def test_saved_kinemes_load_as_they_were(tmp_path, learnt):
