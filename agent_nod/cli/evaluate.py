@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+from agent_nod.cli.liveliness import compare_liveliness, read_people
+from agent_nod.cli.motion_options import Fps, Radians
 from agent_nod.cli.options import (
-    CorpusPath,
     HeadTiers,
     KeyWords,
     NodLabels,
@@ -18,6 +19,7 @@ from agent_nod.cli.options import (
     split_series,
 )
 from agent_nod.cli.render import columns
+from agent_nod_bridge import InputError
 
 if TYPE_CHECKING:
     from agent_nod.training.evaluation.cross_validation import Result
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    corpus: CorpusPath,
+    corpus: Annotated[Path | None, Argument(help="As for `train`. Optional with --tracks.")] = None,
     paper: Annotated[
         bool, Option("--paper", help="Give Lee & Marsella's Tables 3, 5 and 6 instead.")
     ] = False,
@@ -39,6 +41,14 @@ def evaluate(
     answers: Annotated[
         Path | None, Option(metavar="FILE", help="A table of label and text, to score yes and no.")
     ] = None,
+    tracks: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE", help="A speaker's track or video, to compare the head with. Repeatable."
+        ),
+    ] = None,
+    fps: Fps = None,
+    radians: Radians = False,
     series: Series = None,
     seed: Seed = 0,
     spacy_model: SpacyModel = None,
@@ -59,6 +69,16 @@ def evaluate(
     from agent_nod.training.stance.answers import read_answers
     from agent_nod.training.stance.evaluation import score_answers, score_hard_sentences
 
+    if corpus is None and (not tracks or paper or ablation or prosody or answers or series):
+        raise InputError("give a CORPUS; only --tracks works without one")
+    people = read_people(tracks or (), fps, radians)
+    if corpus is None:
+        print(
+            compare_liveliness(
+                NodPlanner(spacy_model=spacy_model, key_words=key_words), people, [], seed
+            )
+        )
+        return
     labelled = read_answers(answers) if answers else None
     read_aloud = read_prosody(prosody) if prosody else []
     tiers = TierNames(words or (), head or (), label or ())
@@ -93,6 +113,8 @@ def evaluate(
     _print_shares("Hard sentences, model-labelled", score_hard_sentences(planner))
     if labelled:
         _print_shares(f"Replies in {answers}", score_answers(planner, labelled))
+    if people:
+        print(f"\n{compare_liveliness(planner, people, [turn.words for turn in long], seed)}")
 
 
 def _print_shares(title: str, counts: Iterable[tuple[str, int, int]]) -> None:

@@ -65,6 +65,14 @@ def style(
         float | None, Option(min=1e-6, help="For x,y tracks: the face's width in their unit.")
     ] = None,
     note: Annotated[str, Option(help="Added to the file's `source`, such as a credit.")] = "",
+    speaking: Annotated[
+        list[Path] | None,
+        Option(
+            exists=True,
+            dir_okay=False,
+            help="An input's sound, or table of `speaking`. Repeatable.",
+        ),
+    ] = None,
     face: Face = None,
     detector: Detector = None,
     fps: Fps = None,
@@ -75,22 +83,34 @@ def style(
     """Learn how one person moves, as a file for `--style`."""
     from agent_nod.motion.inputs import Reading, list_inputs, outputs_from, read_tracks
     from agent_nod.motion.jobs import Workers
+    from agent_nod.motion.speaking import read_turns
     from agent_nod.motion.style import learn_style
 
     files = list_inputs(inputs)
-    outputs = outputs_from(files, inputs, [detector], force)
+    if speaking and len(speaking) != len(files):
+        raise InputError(
+            f"give --speaking once for each of the {len(files)} inputs, in their order"
+        )
+    outputs = outputs_from(files, inputs, [detector, *(speaking or ())], force)
     outputs.claim(out)
-    tracks, faults = read_tracks(
-        files, inputs, Reading(face, detector, fps, radians), Workers(jobs)
-    )
+    reading = Reading(face, detector, fps, radians)
+    tracks, faults = read_tracks(files, inputs, reading, Workers(jobs))
     if faults:
         raise faults[0]
-    learnt = learn_style(list(tracks.values()), face_width, note)
+    sources = dict(zip(files, speaking or files, strict=True))
+    turns = [read_turns(sources[file], reading) for file in tracks]
+    for file, spans in zip(tracks, turns, strict=True):
+        if speaking and spans is None:
+            raise InputError(f"{sources[file]} has no speech, and no `speaking` column")
+    learnt = learn_style(list(tracks.values()), face_width, note, turns)
     outputs.write_text(out, learnt.to_json())
     print(
         f"{out}: {learnt.nods.per_minute:g} nods a minute, of {learnt.nods.amplitude:g} degrees, "
         f"at {learnt.nods.frequency:g} Hz, with {learnt.nods.repeats:g} cycles"
     )
+    sizes = learnt.speaking.posture, learnt.speaking.beat, learnt.listening
+    for name, axes in zip(("postures", "beats", "listening"), sizes, strict=True):
+        print("{}: pitch {:g}, yaw {:g}, roll {:g} degrees".format(name, *axes))
 
 
 for command in (motion_studies.kinemes, motion_studies.classify, motion_studies.similarity):

@@ -53,7 +53,7 @@ def read_track_table(
     headers = [(*layout.needs, *layout.axes) for layout in LAYOUTS]
     keep = [*CLOCKS, *FRAMES, *LABELS, *SUCCESSES, "confidence"]
     keep += [layout.roll for layout in LAYOUTS if layout.roll]
-    table = read_table(path, *headers, keep=keep, rename=_without_unit)
+    table = read_table(path, *headers, keep=keep, rename=without_unit)
     if not len(table):
         raise InputError(f"{path} has no rows under its header")
     fitting = [each for each in LAYOUTS if all(n in table for n in (*each.needs, *each.axes))]
@@ -69,7 +69,7 @@ def read_track_table(
     return Track.from_positions(name, time, values[rows], layout.unit)
 
 
-def _without_unit(key: str) -> str:
+def without_unit(key: str) -> str:
     """Reduce "time_(ms)" to "time", and "pitch_rad" to "pitch"."""
     match = _UNIT.fullmatch(key)
     known = match and match[2] in (SECONDS_PER if match[1] in CLOCKS else DEGREES_PER)

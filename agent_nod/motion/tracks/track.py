@@ -15,6 +15,7 @@ Unit = Literal["degrees", "face widths", "track units"]
 MAX_GAP = 0.5  # seconds that are interpolated; a longer gap is missing data
 MAX_HOURS = 24
 MIN_FPS = 5
+JUMP_SECONDS = 10.0
 # For tracks with no angles, a guess: a face box 15 cm wide, turning about a point 10 cm back.
 DEGREES_PER_FACE_WIDTH = math.degrees(15 / 10)
 
@@ -34,14 +35,18 @@ class Track:
         cls, name: str, time: FloatArray, position: FloatArray, unit: Unit
     ) -> "Track":
         """Make a track of positions or angles, NaN where missing, less their glitches."""
+        from scipy.signal import lfilter  # here, as in `resample`
+
         seen = np.isfinite(position.sum(axis=1))
         period = 360 if unit == "degrees" else None
         seen[seen] = ~stray_zeros(position[seen], period)
         interval = _check_times(name, time, time[seen])
         steps = shortest(np.diff(position[seen], axis=0, prepend=position[seen][:1]), period)
-        for axis in steps.T:
-            axis[jumps(axis, interval, least=4 * usual_step(axis))] = 0
-        return cls(name, time[seen], steps.cumsum(axis=0), unit, (time[0], time[-1]))
+        sudden = np.column_stack([jumps(axis, interval, 4 * usual_step(axis)) for axis in steps.T])
+        # A jump is let in slowly. Dropped for good, many would add up to a false posture.
+        kept = math.exp(-interval / JUMP_SECONDS)
+        held_back = lfilter([1], [1, -kept], steps * sudden, axis=0)
+        return cls(name, time[seen], steps.cumsum(axis=0) - held_back, unit, (time[0], time[-1]))
 
     @classmethod
     def from_velocities(cls, name: str, time: FloatArray, velocity: FloatArray) -> "Track":
@@ -84,6 +89,12 @@ class Track:
             first, last = np.searchsorted(time, self.time[[gap.start, gap.stop]])
             even[first:last] = np.nan
         return time, even
+
+    def angles(self, fps: float) -> tuple[FloatArray, FloatArray]:
+        """As `resample`, but in the planner's order: pitch, yaw and roll, which may be all NaN."""
+        time, even = self.resample(fps)
+        roll = even[:, 2] if even.shape[1] > 2 else np.full(len(time), np.nan)
+        return time, np.column_stack([even[:, 1], even[:, 0], roll])
 
 
 def _check_times(name: str, time: FloatArray, seen: FloatArray) -> float:

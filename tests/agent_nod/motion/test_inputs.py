@@ -3,6 +3,7 @@ import pytest
 
 from agent_nod.motion.inputs import Reading, list_inputs, read_track
 from agent_nod.motion.nods import find_nods
+from agent_nod.motion.tracks.track import Track
 from agent_nod_bridge import InputError
 
 TIME = np.arange(150) / 30
@@ -98,3 +99,11 @@ def test_folders_are_opened_and_equal_stems_refused(tmp_path):
     (tmp_path / "A.mov").touch()
     with pytest.raises(InputError, match="same stem"):
         list_inputs([tmp_path])
+
+
+def test_jumps_do_not_add_up_to_a_posture():
+    time = np.arange(7500) / 25
+    pitch = 3 * np.sin(time) + time % 5  # it creeps down, and jumps back
+    track = Track.from_positions("", time, np.column_stack([0 * time, pitch]), "degrees")
+    assert np.abs(np.diff(track.position[:, 1])).max() < 0.5
+    assert np.ptp(track.position[:, 1]) < 20

@@ -3,12 +3,22 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 import pytest
+import soundfile
+from msgspec.structs import astuple
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import butter, sosfiltfilt
+from typer.testing import CliRunner
 
-from agent_nod.motion.inputs import read_track
+from agent_nod import NodPlanner
+from agent_nod.cli import app
+from agent_nod.motion.agent import spoken_angles
+from agent_nod.motion.inputs import Reading
+from agent_nod.motion.speaking import read_turns
 from agent_nod.motion.style import learn_style
 from agent_nod.motion.tracks.track import DEGREES_PER_FACE_WIDTH, Track
-from agent_nod.planning.style import DEFAULT_NODS, Style, load_style
+from agent_nod.planning.style import DEFAULT_LISTENING, DEFAULT_NODS, Style, load_style
 from agent_nod_bridge import InputError
+from agent_nod_bridge.animation.idle import IdleMotion
 
 
 def nodder(make, seconds=60, every=5.0, unit="degrees", scale=1.0, **shape):
@@ -53,26 +63,74 @@ def test_positions_need_a_face_width_to_give_degrees(make):
     )
 
 
-def test_a_filmed_face_that_nods_twice_as_often_large_or_slowly(tmp_path, make, face):
-    def learnt(every=4.8, amplitude=4, frequency=2):
-        dips = make.nodding(np.arange(900) / 15, np.arange(1, 58, every), amplitude, frequency)
-        images = (make.turned(face[40:200, 80:240], y) for y in dips)
-        style = learn_style([read_track(make.save_video(tmp_path / "me.mp4", images, fps=15))])
-        return np.array(msgspec.structs.astuple(style.nods))
-
-    assert learnt(2.4, 8, 1) / learnt() == pytest.approx([2, 2, 0.5, 1], rel=0.2)
+def restless(seconds, sizes, seed=0):
+    """Pitch, yaw and roll at 25 Hz, with these standard deviations at 0.3 to 4 Hz."""
+    walk = gaussian_filter1d(np.random.default_rng(seed).normal(size=(25 * seconds, 3)), 6, axis=0)
+    return walk / in_band(walk) * sizes
 
 
-@pytest.mark.parametrize("preset", ["calm", "lively"])
-def test_a_styles_own_curve_gives_the_style_back(cli, tmp_path, preset):
-    text = (
-        "We can leave the house early and take the slow road along the coast to the market. " * 40
+def in_band(angles):
+    band = butter(4, (0.3, 4), "bandpass", fs=25, output="sos")
+    return sosfiltfilt(band, angles, axis=0).std(axis=0)
+
+
+def agent_in(path):
+    text = ("We can leave early, and take the slow road to the market. " * 5 + "Shall we? ") * 6
+    return in_band(spoken_angles(NodPlanner(styles=[path]), text, 25, [7]))
+
+
+def motion_style(*arguments):
+    return CliRunner().invoke(
+        app, ["motion", "style", *map(str, arguments)], catch_exceptions=False
     )
-    curve = cli("plan", text, "--style", preset, "--format", "curve", "--ambient", 0).stdout
-    (tmp_path / "curve.csv").write_text(curve)
-    given = load_style(files("agent_nod_models") / "styles" / f"{preset}.json").nods
-    back = learn_style([read_track(tmp_path / "curve.csv")]).nods
-    assert msgspec.structs.astuple(back) == pytest.approx(msgspec.structs.astuple(given), rel=0.2)
+
+
+@pytest.mark.parametrize("sizes", [(3.5, 6, 0.6), (0.3, 0.8, 2.5)])
+def test_the_agent_moves_as_much_as_the_person_on_each_axis(tmp_path, sizes):
+    angles = restless(20, sizes)[:, [1, 0, 2]]
+    style = learn_style([Track.from_positions("", np.arange(500) / 25, angles, "degrees")])
+    (tmp_path / "me.json").write_text(style.to_json())
+    assert np.abs(np.log(agent_in(tmp_path / "me.json") / sizes)).max() < np.log(1.5)
+    assert style.nods.per_minute >= 3
+
+
+def test_speaking_and_listening_are_learnt_apart(tmp_path, make):
+    time = np.arange(2000) / 25
+    speaks, fading = time < 40, np.clip(time - 39, 0, 1)[:, None]
+    angles = (1 - fading) * restless(80, (2, 3, 2)) + fading * restless(80, (0.3, 1.5, 0.3), 1)
+    track = make.save_csv(tmp_path / "me.csv", "time,pitch,yaw,roll,speaking", time, angles, speaks)
+    motion_style(track, "--out", tmp_path / "me.json")
+    assert agent_in(tmp_path / "me.json") == pytest.approx((2, 3, 2), rel=0.25)
+    size = np.divide(list(load_style(tmp_path / "me.json").listening), list(DEFAULT_LISTENING))
+    listening = IdleMotion(5).render("listening", size, time).T
+    assert in_band(listening) == pytest.approx((0.3, 1.5, 0.3), rel=0.3)
+
+
+def test_speech_is_heard_in_a_sound_track(tmp_path, data):
+    voice, rate = soundfile.read(data / "speech" / "address-1.flac", 8 * 16_000)
+    soundfile.write(tmp_path / "me.wav", np.concatenate([np.zeros(6 * rate), voice]), rate)
+    turns = read_turns(tmp_path / "me.wav", Reading())
+    assert 5.9 < turns[0, 0] < 7 and np.diff(turns).sum() > 0.7 * len(voice) / rate
+    assert np.diff(read_turns(data / "video" / "talking-1.mp4", Reading())).sum() > 6
+    assert read_turns(data / "speech" / "address-1.mp4", Reading()) is None
+
+
+def test_a_styles_own_curve_gives_its_nods_back():
+    text = "We can leave the house early and take the slow road along the coast to the market. "
+    angles = spoken_angles(NodPlanner(), 40 * text, 30, [0], style="lively", ambient=0)[:, [1, 0]]
+    back = learn_style([Track.from_positions("", np.arange(len(angles)) / 30, angles, "degrees")])
+    given = load_style(files("agent_nod_models") / "styles" / "lively.json")
+    assert astuple(back.nods) == pytest.approx(astuple(given.nods), rel=0.2)
+
+
+def test_evaluate_sets_the_agent_beside_people(tmp_path, make):
+    for seed in (0, 1):
+        angles = restless(20, (2, 3, 1), seed)
+        make.save_csv(tmp_path / f"p{seed}.csv", "time,pitch,yaw,roll", np.arange(500) / 25, angles)
+    lines = CliRunner().invoke(app, ["evaluate", "--tracks", str(tmp_path)]).stdout.splitlines()
+    assert [line[:9].strip() for line in lines[1:4]] == ["p0", "p1", "the agent"]
+    agent, others = (int(cell[:-1]) for cell in lines[6].split()[-2:])
+    assert agent > 85 and others < 75
 
 
 def test_each_preset_says_whether_it_was_learnt_or_set():
