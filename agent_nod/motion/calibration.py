@@ -58,7 +58,8 @@ class Trials:
             parts = np.array([ambient(usual * only[:, None], hold) for only in np.eye(2)])
             misfit, shares = 0.0, []
             for axis in range(3):
-                weights, most = WEIGHTS / (wanted[:, axis] + 1e-9), LARGEST[:, axis] / usual[:, axis]
+                weights = WEIGHTS / (wanted[:, axis] + 1e-9)
+                most = LARGEST[:, axis] / usual[:, axis]
                 design = (parts[..., axis] * weights).T
                 fit = lsq_linear(design, WEIGHTS, (0, most**2), "bvls")
                 shares.append(np.sqrt(fit.x.clip(min=LEAST_SHARE**2 * abs(fit.x).max())))

@@ -11,7 +11,7 @@ from agent_nod.files import files_in
 from agent_nod.tables import WORKBOOK_SUFFIXES, NoHeaderError
 from agent_nod.training.corpora.corpus import Corpus, HeadGesture, Recording, Span, choose_series
 from agent_nod.training.corpora.layouts import read_layout
-from agent_nod.training.corpora.roles import DETECTED, Role, TierNames, assign_roles
+from agent_nod.training.corpora.roles import DETECTED, Role, TierNames, assign_roles, name_key
 from agent_nod.training.corpora.tiers import Annotation, read_eaf, read_textgrid
 from agent_nod_bridge import InputError, TimedWord
 
@@ -53,8 +53,10 @@ def read_annotations(
 def read_recordings(path: Path, names: TierNames, needs: Sequence[Role]) -> Corpus:
     """Return each speaker in each recording. An error lists the tiers if no tier meets a need."""
     by_tier: dict[tuple[str, str, str], list[Annotation]] = defaultdict(list)
+    spellings: dict[str, str] = {}
     for annotation in _read_folder(path) if path.is_dir() else _read_file(path):
-        by_tier[annotation[:3]].append(annotation)
+        tier = spellings.setdefault(name_key(annotation.tier), annotation.tier)
+        by_tier[annotation.recording, name_key(annotation.speaker), tier].append(annotation)
     roles = assign_roles(list(by_tier), names, path)
     if not any(role == "head" for role, _ in roles.values()):  # then the labels may tell
         others = (each for key in by_tier.keys() - roles for each in by_tier[key])

@@ -32,8 +32,8 @@ def assign_roles(
     tiers: Sequence[Tier], names: TierNames, path: Path
 ) -> dict[Tier, tuple[Role, str]]:
     """Return the role and the speaker of each tier that has one."""
-    present = {_key(name): name for *_, name in tiers}
-    if missing := [name for name in (*names.words, *names.head) if _key(name) not in present]:
+    present = {name_key(name): name for *_, name in tiers}
+    if missing := [name for name in (*names.words, *names.head) if name_key(name) not in present]:
         raise InputError(
             f"{path} has no tier {missing[0]!r}, only {', '.join(map(repr, present.values()))}"
         )
@@ -49,13 +49,13 @@ def _roles(tiers: Sequence[Tier], names: TierNames) -> dict[Tier, tuple[Role, st
     usual = {tier: parts for tier in tiers if (parts := _usual_name(tier[2]))}
     roles: dict[Tier, tuple[Role, str]] = {}
     for tier in tiers:
-        participant, name = _key(tier[1]), _key(tier[2])
+        participant, name = name_key(tier[1]), name_key(tier[2])
         role, rest = usual.get(tier, (None, ""))
         # The rest is a speaker in "head@A" or "A words" and "A head", but not in "hand gesture".
         paired = len({other for other, same in usual.values() if same == rest}) > 1
         speaker = participant or name.partition("@")[2] or (rest if paired else "")
         for given in _USUAL_NAMES:
-            if name in (keys := list(map(_key, getattr(names, given)))):
+            if name in (keys := list(map(name_key, getattr(names, given)))):
                 in_turn = len(names.words) == len(names.head) > 0
                 if in_turn and not participant:
                     speaker = _speaker_in_turn(keys.index(name), tiers, names)
@@ -73,20 +73,20 @@ def _roles(tiers: Sequence[Tier], names: TierNames) -> dict[Tier, tuple[Role, st
 
 def _speaker_in_turn(place: int, tiers: Sequence[Tier], names: TierNames) -> str:
     """The nth tier of words and the nth of the head are one speaker's."""
-    pair = _key(names.words[place]), _key(names.head[place])
-    named = (_key(participant) for _, participant, name in tiers if _key(name) in pair)
+    pair = name_key(names.words[place]), name_key(names.head[place])
+    named = (name_key(participant) for _, participant, name in tiers if name_key(name) in pair)
     return next(filter(None, named), pair[0].rpartition("@")[2] if len(names.words) > 1 else "")
 
 
 def _usual_name(name: str) -> tuple[Role, str] | None:
     """Return the role that a name has a word for, and the rest of the name."""
-    name = _key(name)
+    name = name_key(name)
     for role, pattern in _USUAL_NAMES.items():
         if (word := pattern.search(name)) and not name.endswith(DETECTED):
             return role, (name[: word.start()] + name[word.end() :]).strip(" _-@.()")
     return None
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     """One person spelt two ways would land in two folds."""
     return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")

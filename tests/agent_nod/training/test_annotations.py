@@ -28,6 +28,8 @@ LAYOUTS = {
     "head\t\t1.1\t1100\t1.7\t1700\tnod\n",
     "milliseconds with fractions": 'tier,start_ms,end_ms,text\nwords,1000.0,1500,"Yes,"\n'
     "words,1500,2000,sure\nhead,1100,1700,nod\nnotes,0.5,1.5,early\n",
+    "one speaker and tier spelt two ways": "tier,speaker,start,end,text\n"
+    'Words,ANA,1,1.5,"Yes,"\nwords,Ana.,1.5,2,sure\nhead,Ana,1.1,1.7,nod\n',
     "a numbered participant": "words\t1\t1.0\t1.5\t0.5\tYes,\nwords\t1\t1.5\t2.0\t0.5\tsure\n"
     "head\t1\t1.1\t1.7\t0.6\tnod\nhead\t1\t3\t4\t1\tnot a nod\nnods\t1\t5\t6\t1\tno nod\n",
     "other tiers": 'tier,speaker,start,end,text\nutterance,A,1,2,Yes sure\nwords,A,1,1.5,"Yes,"\n'
