@@ -23,7 +23,9 @@ BANDS = (0.3, 4.0), (0.1, 0.3), (0.3, 1.0), (1.0, 4.0)  # hertz: the one to matc
 WEIGHTS = np.array([3, 0.4, 1, 1])  # of each; a short clip says little of the slowest
 HOLDS = (0.7, 1.2, 2.0, 3.5)
 # Postures and beats on each axis. Larger beats from side to side would read as shakes.
-LARGEST = np.array([[c.LARGEST_POSTURE] * 3, [c.LARGEST_BEAT, 5.0, c.LARGEST_BEAT]])
+LARGEST = np.array(
+    [[c.LARGEST_POSTURE, c.WIDEST_YAW, c.LARGEST_POSTURE], [c.LARGEST_BEAT, 5.0, c.LARGEST_BEAT]]
+)
 LEAST_SHARE = 0.3  # of postures or beats, beside their usual proportion, so that neither is lost
 
 

@@ -22,6 +22,8 @@ class AmbientMotion:
         self.moves: list[Move] = []
         self._draw = Random(seed).random
         self._sizes = [UNITS * min(scale * size, c.LARGEST_POSTURE) for size in style.posture]
+        if (yaw := style.posture.yaw) > c.LARGEST_POSTURE:
+            self._sizes[1] = UNITS * min(scale * yaw, c.WIDEST_YAW)
         self._beats = [UNITS * min(scale * size, c.LARGEST_BEAT) for size in style.beat]
         self._wander = list(map(mul, self._beats, c.WANDER))
         self._hold = style.hold

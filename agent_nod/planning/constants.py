@@ -70,7 +70,8 @@ QUICKEST_LEAD: Final = 0.1  # from rest to the stroke
 FASTEST_LEAD: Final = 220.0  # mean degrees a second on the way there
 
 # Postures. Holds are multiples of the style's, and sizes of its standard deviations.
-LARGEST_POSTURE: Final = 12.0  # degrees of standard deviation, whatever `gain` and `ambient` ask
+LARGEST_POSTURE: Final = 8.0  # degrees of standard deviation, whatever `gain` and `ambient` ask
+WIDEST_YAW: Final = 12.0  # the same, in a style whose own yaw is wider than that
 EDGE_PAUSE: Final = 0.15  # which starts a phrase, even with no comma
 SHORTEST_HOLD: Final = 0.6
 LONGEST_HOLD: Final = 1.3  # after which it changes within a phrase
