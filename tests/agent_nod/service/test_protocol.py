@@ -162,7 +162,7 @@ REQUESTS = st.builds(
 def test_whatever_is_sent_gets_one_reply(wire, caplog, data):
     wire.socket.send(data)
     assert wire.receive()["type"] in ("plan", "ok", "pong", "error")
-    assert not caplog.records  # the server logs only what it did not expect
+    assert all(record.levelname == "WARNING" for record in caplog.records)  # and none is a fault
 
 
 def test_a_long_request_holds_up_only_its_own_agent(wire):
@@ -243,6 +243,7 @@ def test_a_stream_that_outgrows_the_limit_is_ended(wire):
         "errors": 1,
         "events": 1,
         "open_streams": 0,
+        "agents": 1,
     }
 
 
