@@ -5,11 +5,11 @@ from typing import Any
 
 from agent_nod.audio import Accent, Onset, SpeechDetector, Stretch
 from agent_nod.planning import constants as c
-from agent_nod.planning.audio_input import AudioInput, FrameReader
-from agent_nod.planning.chunks import STEP_WORDS, characters_in, check_length
 from agent_nod.planning.compiled_style import ambient_scale
 from agent_nod.planning.cues.partner import PartnerCues
 from agent_nod.planning.cues.partner_voice import pause_cues
+from agent_nod.planning.input.audio import AudioInput, FrameReader
+from agent_nod.planning.input.chunks import STEP_WORDS, characters_in, check_length
 from agent_nod.planning.scheduler import GestureScheduler
 from agent_nod_bridge import Plan
 from agent_nod_bridge.messages import VERSION, Listen

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from agent_nod.planning.chunks import ChunkReader
 from agent_nod.planning.compiled_style import CompiledStyle
+from agent_nod.planning.input.chunks import ChunkReader
 from agent_nod.planning.selector import Memory
 from agent_nod.planning.speaker import Speaker
 from agent_nod.scoring.scorer import Scorer

@@ -7,8 +7,8 @@ from itertools import islice
 
 from agent_nod import audio
 from agent_nod.planning import constants as c
-from agent_nod.planning.audio_input import AudioInput, FrameReader
 from agent_nod.planning.cues.cue import Accent
+from agent_nod.planning.input.audio import AudioInput, FrameReader
 from agent_nod.text.alignment import Written
 from agent_nod.text.tokens import TimedSpan
 

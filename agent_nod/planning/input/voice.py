@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Iterator
 
-from agent_nod.planning.audio_input import AudioInput
 from agent_nod.planning.cues.voice import HeardWord, Syllable, SyllableFinder, WordTimer
+from agent_nod.planning.input.audio import AudioInput
 from agent_nod.text.alignment import Written
 from agent_nod_bridge import InputError
 from agent_nod_bridge.protocol.utterance import Options, Utterance

@@ -7,7 +7,7 @@ from copy import copy
 from msgspec.structs import replace
 
 from agent_nod.planning.cues.voice import HeardWord, Syllable
-from agent_nod.planning.voice_input import VoiceInput
+from agent_nod.planning.input.voice import VoiceInput
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import PhraseReader
 from agent_nod.text.tokens import TimedSpan
