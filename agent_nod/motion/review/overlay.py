@@ -42,7 +42,9 @@ def save_overlay(
         stream = container.add_stream("h264", rate, {"preset": "veryfast"})
         stream.codec_context.time_base = Fraction(1, 10_000)
         if len(sound):
-            container.add_stream("aac", SOUND_RATE, layout="mono")
+            # With its defaults, the encoder can search for ever on quiet sound at this rate.
+            options = {"b": "40000", "aac_coder": "fast"}
+            container.add_stream("aac", SOUND_RATE, options, layout="mono")
         frames = zip(read_frames(video, colour=True), angles, boxes, strict=False)
         for index, ((time, image), pose, box) in enumerate(frames):
             zoom = LONGEST_SIDE / max(image.shape)

@@ -114,3 +114,10 @@ def test_the_plot_and_the_video_mark_the_nods(tmp_path, clip):
     assert len(blue) == 100 and blue[31] and blue[71] and not any(blue[:20] + blue[42:60])
     row = cv2.imread(str(tmp_path / "p.png")).astype(int)[150]
     assert 0.15 < np.mean(row[:, 0] - row[:, 2] > 20) < 0.35  # a quarter of the time is shaded
+
+
+def test_a_quiet_video_that_loses_its_face_keeps_its_sound(tmp_path, data):
+    nods(data / "video" / "variable-rate-face-then-none.mov", "--video", tmp_path / "v.mp4")
+    with av.open(str(tmp_path / "v.mp4")) as container:
+        picture, sound = (float(each.duration * each.time_base) for each in container.streams)
+    assert picture > 6 and sound == pytest.approx(picture, abs=0.2)
