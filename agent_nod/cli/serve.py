@@ -54,7 +54,8 @@ def serve(
     server = Server(planner, bind, publish, keys=keys, insecure=insecure)
     for number in stops:
         signal.signal(number, lambda *_: server.stop())
-    gc.freeze()  # or each full collection would walk spaCy's objects, and stall a request
+    gc.freeze()  # or each full collection would walk the models' objects, and stall a request
+    gc.set_threshold(5_000)  # a request makes a few hundred objects, and next to no cycles
     gc.enable()
     log.info("ready: requests on %s, events on %s", server.endpoint, server.events_endpoint)
     server.run()
