@@ -88,7 +88,7 @@ def messages_of(agent, replies):
             yield request(agent=f"a{agent}", id="u", audio=chunk, final=final, **first)
 
 
-def crowd(agents, replies, server, seconds=10):
+def crowd(agents, replies, server, seconds=20):
     """Agents stream at real time, while another sends a sentence of text 50 times a second."""
     talkers, writer = dealer(server), dealer(server)
     cut = [(text, speech.rate, chunks_of(speech)) for text, speech in replies]
@@ -116,7 +116,7 @@ def crowd(agents, replies, server, seconds=10):
     )
 
 
-def main(replies="60"):
+def main(replies="50"):
     longer = [turn for turn in assistant_turns()[TUNING_TURNS:] if len(turn.split()) >= 8]
     texts = random.Random(1).sample(longer, int(replies))
     spoken = [(text, synthesise("piper:en_GB-cori-high", text)) for text in texts]
@@ -124,7 +124,7 @@ def main(replies="60"):
         accuracy("Piper's cori", spoken, client)
         accuracy("a person", list(people()), client)
         speed(spoken, dealer(server))
-    for agents in (100, 200, 300):
+    for agents in (100, 150, 200):
         with running(*SERVE) as server:
             crowd(agents, spoken, server)
 

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,6 +63,9 @@ def make_planner(
     spacy_model: str | None,
     key_words: Path | None,
 ) -> "NodPlanner":
+    # Our arrays are small, so NumPy's threads would only spin. This must come before its import.
+    for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
     from agent_nod import NodPlanner
 
     return NodPlanner(

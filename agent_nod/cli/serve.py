@@ -46,11 +46,11 @@ def serve(
     for number in stops:
         signal.signal(number, lambda *_: sys.exit(0))
     gc.disable()  # loading makes many objects and no garbage
+    planner = make_planner(model, scorer, styles, spacy_model, key_words)
     from agent_nod.service.server import Server
 
     allow_many_connections()
-    planner = make_planner(model, scorer, styles, spacy_model, key_words)
-    planner.text_models.warm_up()
+    planner.warm_up()
     server = Server(planner, bind, publish, keys=keys, insecure=insecure)
     for number in stops:
         signal.signal(number, lambda *_: server.stop())

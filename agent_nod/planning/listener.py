@@ -88,5 +88,5 @@ class Listener:
         for frames in self._frames.frames(final=final):
             events += self._detector.feed(frames)
             yield
-        self._audio.drop_before(self._audio.seconds)
+        self._frames.drop_read()
         return events + (self._detector.finish() if final else [])

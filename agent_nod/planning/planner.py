@@ -70,6 +70,11 @@ class NodPlanner:
         """Start an agent in this process, with the methods of a `Client`."""
         return LocalSession(self, agent, on_event)
 
+    def warm_up(self) -> None:
+        """Load what is otherwise loaded at first use, so that no request has to wait for it."""
+        self.text_models.warm_up()
+        self.plan("Yes, Zorblat.", audio=bytes(32_000), sample_rate=16_000, fps=30)
+
     def open_stream(self, options: Options, memory: Memory | None = None) -> Stream:
         scorer = self.model.scorer(options.scorer) if options.scorer else self._scorer
         style = self.styles.get(options.style)

@@ -20,7 +20,7 @@ from agent_nod_bridge import InputError, messages
 log = logging.getLogger(__name__)
 
 # Seconds of one agent's work before the next request is looked at. The first fits a sentence.
-FIRST_SLICE, LATER_SLICE = 0.001, 0.0003
+FIRST_SLICE, LATER_SLICE = 0.003, 0.0003
 IDLE_MILLISECONDS = 200
 
 # Plain integers: pyzmq's enums cost a microsecond each time they are used.

@@ -103,10 +103,9 @@ class WindowNetwork:
         self.network = network
         self._numbers: dict[str, int] = {}  # of features, whatever their slot
         numbers = [self._numbers.setdefault(f[1:], len(self._numbers)) for f in network.features]
-        # A feature's embedding row at each slot; -1, for a slot it never had, is a row of zeros.
-        self._rows = np.full((len(self._numbers), WINDOW), -1)
-        self._rows[numbers, [int(f[0]) for f in network.features]] = range(len(numbers))
-        self._embedding = np.pad(network.embedding, ((0, 1), (0, 0)))
+        # Each feature's embedding at each slot, with zeros for a slot that it never had.
+        self._table = np.zeros((len(self._numbers), WINDOW, len(network.bias)), np.float32)
+        self._table[numbers, [int(f[0]) for f in network.features]] = network.embedding
         self._shares = lru_cache(CACHED_WORDS)(self._compute_shares)
         self._edge = self._compute_shares(EDGE) * REACH
         self._blank = bytes(len(self._edge))
@@ -117,15 +116,14 @@ class WindowNetwork:
         if tags:
             parts += self._blank, *map(self._shares, tags), self._blank
         # A view in which [part, slot, word] is the share of the neighbour that stands at that slot.
-        slot, unit = self._embedding.strides
-        shape = 1 + bool(tags), WINDOW, len(words), self._embedding.shape[1]
-        part = (len(words) + 2 * REACH) * WINDOW * slot
-        strides = part, (WINDOW + 1) * slot, WINDOW * slot, unit
-        view = np.ndarray(shape, self._embedding.dtype, b"".join(parts), 0, strides)
+        word, slot, unit = self._table.strides
+        shape = 1 + bool(tags), WINDOW, len(words), self._table.shape[2]
+        strides = (len(words) + 2 * REACH) * word, word + slot, word, unit
+        view = np.ndarray(shape, np.float32, b"".join(parts), 0, strides)
         return self.network.scores(np.add.reduce(view, (0, 1)))
 
     def _compute_shares(self, features: Features) -> bytes:
         """A (WINDOW, hidden) array, as bytes, which join several times faster than arrays."""
         known = [n for n in map(self._numbers.get, features.split("\t")) if n is not None]
-        shares: FloatArray = np.add.reduce(self._embedding.take(self._rows.take(known, 0), 0))
+        shares: FloatArray = np.add.reduce(self._table.take(known, 0))
         return shares.tobytes()

@@ -1,7 +1,7 @@
 """English words as phones with stress: from CMUdict, or else guessed from their letters."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -27,6 +27,7 @@ _REACH, _ENDING, _COUNTS = 5, 4, 6
 _ALPHABET = 28  # the edge of the word, a to z, and the apostrophe
 _SLOTS = 2 * _REACH + 1 + _ENDING
 LETTER_INPUTS = _SLOTS * _ALPHABET + 2 * _COUNTS
+_FIRST_INPUTS = np.append(_ALPHABET * np.arange(_SLOTS + 1), LETTER_INPUTS - _COUNTS)
 _SYLLABLE = re.compile(r"[aeiouy](?![aeiouy])")
 _PLAIN = re.compile(r"[A-Za-z][a-z]*")
 _ACRONYMS = frozenset("AI AM ID UI UX ETA EU LA IP API CEO URL IOS US".split())
@@ -103,19 +104,25 @@ def _pronounce_word(word: str) -> bytes:
 def letter_features(word: str) -> IntArray:
     """For each letter, which inputs are 1: its neighbours, the ending, and syllables each side."""
     edge = [0] * _REACH
-    letters = np.array([*edge, *(ord(c) - 96 if c.isalpha() else 27 for c in word), *edge])
-    places = np.arange(len(word))[:, None]
-    ending = np.broadcast_to(letters[-_REACH - _ENDING : -_REACH], (len(word), _ENDING))
-    slots = np.hstack([letters[places + np.arange(2 * _REACH + 1)], ending])
-    vowels = np.array([match.start() for match in _SYLLABLE.finditer(word)])
-    counts = np.stack([(vowels < places).sum(1), (vowels > places).sum(1)], 1)
-    counts = np.minimum(counts, _COUNTS - 1) + _SLOTS * _ALPHABET + [0, _COUNTS]
-    return np.hstack([slots + _ALPHABET * np.arange(_SLOTS), counts])
+    letters = [*edge, *(ord(c) - 96 if c.isalpha() else 27 for c in word), *edge]
+    ending, most = letters[-_REACH - _ENDING : -_REACH], _COUNTS - 1
+    vowels = [match.start() for match in _SYLLABLE.finditer(word)]
+    rows = [
+        [
+            *letters[place : place + 2 * _REACH + 1],
+            *ending,
+            min(bisect_left(vowels, place), most),
+            min(len(vowels) - bisect_right(vowels, place), most),
+        ]
+        for place in range(len(word))
+    ]
+    features: IntArray = np.array(rows) + _FIRST_INPUTS
+    return features
 
 
 def one_hot(features: IntArray) -> FloatArray:
     inputs = np.zeros((len(features), LETTER_INPUTS), np.float32)
-    np.put_along_axis(inputs, features, 1, 1)
+    inputs[np.arange(len(features))[:, None], features] = 1
     return inputs
 
 

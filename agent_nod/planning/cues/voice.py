@@ -95,11 +95,11 @@ class SyllableFinder:
     """Follows audio that has no text."""
 
     def __init__(self, source: AudioInput) -> None:
-        self._reader, self._detector = FrameReader(source), audio.SpeechDetector()
+        self.reader, self._detector = FrameReader(source), audio.SpeechDetector()
         self._onset = 0.0
 
     def read(self, *, final: bool) -> Iterator[Syllable | None]:
-        for frames in self._reader.frames(final=final):
+        for frames in self.reader.frames(final=final):
             yield from map(self._syllable, self._detector.feed(frames))
             yield None
         if final:

@@ -1,5 +1,6 @@
 """A stream's audio: admitted, kept while it may be needed, and analysed in short steps."""
 
+from array import array
 from collections.abc import Iterator
 from copy import copy
 
@@ -10,6 +11,10 @@ from agent_nod_bridge.messages import Listen
 from agent_nod_bridge.protocol.utterance import MAX_SECONDS, Utterance
 
 STEP_SECONDS = 1
+# Each analysis has a fixed cost, so short chunks wait for the next. They do not in the opening,
+# whose gesture is urgent, nor once they fall quiet, when the next may be long in coming.
+LEAST_SECONDS, OPENING_SECONDS = 0.25, 1.5
+QUIET_LEVEL, QUIET_SAMPLES = 100, 160
 MOST_KEPT = 600  # seconds
 
 
@@ -62,9 +67,22 @@ class FrameReader:
     def frames(self, *, final: bool) -> Iterator[Frames]:
         """Yield those of the audio that has come since the last call."""
         audio = self._audio
+        if not final and self._may_wait():
+            return
         step = 2 * STEP_SECONDS * audio.rate
         for first in range(max(self._read - audio.dropped, 0), len(audio.kept), step):
             yield self._analyser.feed(audio.kept[first : first + step])
         self._read = audio.dropped + len(audio.kept)
         if final:
             yield self._analyser.finish()
+
+    def drop_read(self) -> None:
+        self._audio.drop_before(self._read / 2 / self._audio.rate)
+
+    def _may_wait(self) -> bool:
+        audio, read = self._audio, self._read / 2 / self._audio.rate
+        if read < OPENING_SECONDS or audio.seconds - read >= LEAST_SECONDS:
+            return False
+        end = len(audio.kept) // 2 * 2
+        last = array("h", audio.kept[max(end - 2 * QUIET_SAMPLES, 0) : end])
+        return max(last, default=0) > QUIET_LEVEL

@@ -41,4 +41,4 @@ class VoiceInput(AudioInput):
             self._finder = self._finder or SyllableFinder(self)
             yield from self._finder.read(final=final)
             if self.seconds > LATEST_TEXT:
-                self.drop_before(self.seconds)
+                self._finder.reader.drop_read()
