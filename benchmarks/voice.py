@@ -4,7 +4,7 @@ import random
 import sys
 import time
 from collections import defaultdict
-from itertools import count
+from itertools import count, cycle
 
 import msgspec
 import numpy as np
@@ -93,7 +93,7 @@ def crowd(agents, replies, server, seconds=20):
     talkers, writer = dealer(server), dealer(server)
     cut = [(text, speech.rate, chunks_of(speech)) for text, speech in replies]
     streams = [messages_of(agent, cut) for agent in range(agents)]
-    sentences, waits = iter(web_sentences(8, 25)), []
+    sentences, waits = cycle(web_sentences(8, 25)), []
     cpu = psutil.Process(server.pid).cpu_times
     before, began, sent, answered, asked = sum(cpu()[:2]), time.perf_counter(), 0, 0, None
     while (now := time.perf_counter() - began) < seconds:
