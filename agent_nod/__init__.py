@@ -9,7 +9,7 @@ __all__ = ["NodPlanner"]
 
 
 def __getattr__(name: str) -> Any:
-    # spaCy takes most of a second to import, which `--help` and `motion` should not pay.
+    # The planner takes a while to import, which `--help` and `motion` should not pay.
     if name == "NodPlanner":
         from agent_nod.planning.planner import NodPlanner
 
