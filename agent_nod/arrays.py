@@ -28,7 +28,7 @@ def runs(mask: BoolArray) -> list[slice]:
 
 def save_arrays(path: Path, **arrays: Any) -> None:
     with replacing(path) as scratch:
-        np.savez_compressed(scratch, allow_pickle=False, **arrays)
+        np.savez_compressed(scratch, **arrays)
 
 
 def load_arrays(path: Path, build: Callable[..., T]) -> T:

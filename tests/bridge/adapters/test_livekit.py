@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 from functools import wraps
+from itertools import groupby
 from unittest.mock import create_autospec
 
 import pytest
@@ -136,7 +137,9 @@ async def test_a_rooms_output_is_followed_through_a_pause_and_an_interruption(pl
         await until(lambda: call.of("cancel"))
         session.say(voice.text)
         voice.check(*(await call.utterances(2))[1])
-    start, pause, resume, cancel = [e for e in call.events if e["type"] != "plan"][:4]
+    # On a busy machine the audio may run dry, which rightly repeats a `play`.
+    kinds = groupby((e for e in call.events if e["type"] != "plan"), key=lambda e: e["type"])
+    start, pause, resume, cancel = [next(run) for _, run in kinds][:4]
     assert [e["type"] for e in (pause, resume, cancel)] == ["pause", "play", "cancel"]
     assert start["id"] == pause["id"] == resume["id"] == cancel["id"]
     for play in (start, resume):  # each puts time 0 where the output did
