@@ -33,12 +33,17 @@ class PcmReader:
         self._head = b""
         self._odd = b""
 
-    def read(self, chunk: bytes | bytearray) -> IntArray:
+    def check(self, chunk: bytes | bytearray) -> None:
+        """Refuse what `read` would, without taking the chunk."""
         if chunk.startswith(b"RIFF"):  # some engines send each sentence as a file
             _refuse_file(bytes(chunk[:12]))
         if len(self._head) < _HEAD:
-            _refuse_file(head := self._head + chunk[:_HEAD])
-            self._head = head
+            _refuse_file(self._head + chunk[:_HEAD])
+
+    def read(self, chunk: bytes | bytearray) -> IntArray:
+        self.check(chunk)
+        if len(self._head) < _HEAD:
+            self._head += chunk[:_HEAD]
         joined = self._odd + chunk
         count = len(joined) // 2
         self._odd = joined[2 * count :]

@@ -101,7 +101,7 @@ class LocalSession(Session):
             reply.now = stream.now
             if not (resumed or messages.event_for(request, reply)):
                 self._publish(reply)  # empty as it is, it sets players listening
-        elif entry.remembered and (reply.words or reply.heard):
+        elif entry.remembered and reply.speech:
             self._memory = stream.memory
         if request.final:
             self._streams.finish(key)

@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterator
-from copy import copy
 
 from agent_nod.audio import AudioAnalyser, Frames
 from agent_nod.audio.pcm import PcmReader
@@ -35,7 +34,7 @@ class AudioInput:
         if rate != self.rate and self.seconds:
             raise InputError(f"`sample_rate` was {self.rate}, and cannot change within a stream")
         if chunk.audio:
-            copy(self._pcm).read(chunk.audio)
+            self._pcm.check(chunk.audio)
             if not rate:
                 raise InputError("the first `audio` needs its `sample_rate`")
             if self.seconds + len(chunk.audio) / 2 / rate > MAX_SECONDS:

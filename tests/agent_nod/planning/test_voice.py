@@ -11,17 +11,11 @@ from agent_nod.training.audio.voices import synthesise
 from agent_nod_bridge import Client, InputError, Plan, Player
 from agent_nod_bridge.bml import to_bml, to_smartbody
 
+from .test_stream import streamed
+
 
 def sound(voice):
     return {"audio": voice.pcm, "sample_rate": voice.rate}
-
-
-def streamed(stream, chunks):
-    plan = Plan([], [])
-    for chunk in chunks:
-        plan.extend(stream.feed(**chunk))
-    plan.extend(stream.feed(final=True))
-    return plan
 
 
 def pieces(voice, seconds=0.1):
