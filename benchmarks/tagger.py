@@ -19,7 +19,7 @@ def main(spacy_model: str = "en_core_web_sm") -> None:
         print(f"{name}: {accuracy:.1%} of words of letters only, {each:.2f} ms a sentence")
 
     started = time.perf_counter()
-    report("agent-nod", pos_accuracy(ours.tagger, ours.lexicon, sentences), started)
+    report("agent-nod", pos_accuracy(ours, sentences), started)
     started, right = time.perf_counter(), []
     for sentence in sentences:  # whole, as the teacher would be used
         words = [word for word, _ in sentence]

@@ -1,12 +1,12 @@
 """Everything that the text models say about a phrase."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.resources import files
+from math import exp, log
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from msgspec import Struct
 
 from agent_nod.files import read_text
@@ -18,7 +18,7 @@ from agent_nod.text.acts import predict_act
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.network import Network, WindowNetwork
 from agent_nod.text.reader import read_phrases
-from agent_nod.text.tagger import NetworkTagger, SpacyTagger, Tag, Tagger
+from agent_nod.text.tagger import SpacyTagger, Tag
 from agent_nod.text.tokens import Phrase
 
 SHIPPED = Path(str(files("agent_nod_models")))
@@ -35,10 +35,15 @@ class Analysis(Struct, gc=False):
 @dataclass
 class TextModels:
     lexicon: Lexicon  # English
-    tagger: Tagger
+    tagger: Network  # it learnt to imitate `en_core_web_sm`
     acts: Network
-    prominence: WindowNetwork
-    _others: dict[str, Lexicon] = field(default_factory=dict)
+    prominence: Network
+    spacy: SpacyTagger | None = None  # tags in place of `tagger`
+
+    def __post_init__(self) -> None:
+        self._windows = WindowNetwork(self.tagger, self.prominence)
+        self._tags = list(map(Tag.from_label, self.tagger.labels))
+        self._others: dict[str, Lexicon] = {}
 
     @classmethod
     def load(
@@ -49,11 +54,10 @@ class TextModels:
     ) -> Self:
         return cls(
             load_lexicon(key_words, folder),
-            SpacyTagger(spacy_model)
-            if spacy_model
-            else NetworkTagger(Network.load(folder / "tagger.npz")),
+            Network.load(folder / "tagger.npz"),
             Network.load(folder / "acts.npz"),
-            WindowNetwork(Network.load(folder / "prominence.npz")),
+            Network.load(folder / "prominence.npz"),
+            SpacyTagger(spacy_model) if spacy_model else None,
         )
 
     def warm_up(self) -> None:
@@ -70,12 +74,16 @@ class TextModels:
         return self._others[code]
 
     def analyse(self, phrase: Phrase, act: str | None = None) -> Analysis:
-        lexemes, language, tags = phrase.lexemes, phrase.language, self.tagger.tag(phrase)
-        if (prominence := language.prominence(lexemes)) is None:
-            plain, stressed, strong = self.prominence.scores(
-                [each.features for each in lexemes], [tag.pos for tag in tags]
-            ).T
-            prominence = (np.logaddexp(stressed, strong) - plain).tolist()
+        lexemes, language, count = phrase.lexemes, phrase.language, len(self._tags)
+        scores = self._windows.scores([lexeme.features for lexeme in lexemes])
+        if self.spacy:
+            tags = self.spacy.tag(phrase)
+        else:
+            tags = list(map(self._tags.__getitem__, scores[:, :count].argmax(1).tolist()))
+        prominence = language.prominence(lexemes) or [
+            log(exp(stressed) + exp(strong)) - plain
+            for plain, stressed, strong in scores[:, count:].tolist()
+        ]
         act = act or predict_act(self.acts, lexemes)
         return Analysis(phrase, tags, act, prominence, language.read_stance(lexemes, phrase.opener))
 

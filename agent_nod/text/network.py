@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from agent_nod.arrays import FloatArray, load_arrays, save_arrays
-from agent_nod.languages.lexeme import CACHED_WORDS, Features
+from agent_nod.arrays import FLOAT, FloatArray, load_arrays, save_arrays
+from agent_nod.languages.lexeme import Features, WordCache
 
 REACH = 2  # a word's window holds this many neighbours on either side
 WINDOW = 2 * REACH + 1
 
 EDGE: Features = "edge"  # stands beyond either end of a phrase
+_ZERO = np.zeros((), FLOAT)  # NumPy takes a microsecond to convert a plain 0
 
 
 @dataclass
@@ -94,36 +95,43 @@ def windows(words: Sequence[Features]) -> list[list[str]]:
 
 
 class WindowNetwork:
-    """Runs a network over `windows` without building them.
+    """Runs several networks over `windows` in one pass, and without building the windows.
 
     The first layer is a sum, so each word's share of every slot is computed once and remembered.
     """
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self._numbers: dict[str, int] = {}  # of features, whatever their slot
-        numbers = [self._numbers.setdefault(f[1:], len(self._numbers)) for f in network.features]
+    def __init__(self, *networks: Network) -> None:
+        self._numbers = {"": 0}  # of features, whatever their slot; the first is the bias
+        number = self._numbers.setdefault
+        numbered = [[number(f[1:], len(self._numbers)) for f in each.features] for each in networks]
+        # One more unit is always 1, and carries the output's bias.
+        bias = np.concatenate([*(each.bias for each in networks), [1]])
+        self._output = np.zeros((len(bias), sum(len(each.labels) for each in networks)), np.float32)
+        self._output[-1] = np.concatenate([each.output_bias for each in networks])
         # Each feature's embedding at each slot, with zeros for a slot that it never had.
-        self._table = np.zeros((len(self._numbers), WINDOW, len(network.bias)), np.float32)
-        self._table[numbers, [int(f[0]) for f in network.features]] = network.embedding
-        self._shares = lru_cache(CACHED_WORDS)(self._compute_shares)
-        self._edge = self._compute_shares(EDGE) * REACH
-        self._blank = bytes(len(self._edge))
-
-    def scores(self, words: Sequence[Features], tags: Sequence[str] = ()) -> FloatArray:
-        """Return (words, labels) logits. `tags` are one more feature for each word, if given."""
-        parts = [self._edge, *map(self._shares, words), self._edge]
-        if tags:
-            parts += self._blank, *map(self._shares, tags), self._blank
-        # A view in which [part, slot, word] is the share of the neighbour that stands at that slot.
+        self._table = np.zeros((len(self._numbers), WINDOW, len(bias)), np.float32)
+        self._table[0, REACH] = bias
+        units = labels = slice(0, 0)
+        for network, rows in zip(networks, numbered, strict=True):
+            units = slice(units.stop, units.stop + len(network.bias))
+            labels = slice(labels.stop, labels.stop + len(network.labels))
+            self._table[rows, [int(f[0]) for f in network.features], units] = network.embedding
+            self._output[units, labels] = network.output
         word, slot, unit = self._table.strides
-        shape = 1 + bool(tags), WINDOW, len(words), self._table.shape[2]
-        strides = (len(words) + 2 * REACH) * word, word + slot, word, unit
-        view = np.ndarray(shape, np.float32, b"".join(parts), 0, strides)
-        return self.network.scores(np.add.reduce(view, (0, 1)))
+        self._strides = word + slot, word, unit
+        self._shares = WordCache(self._compute_shares).__getitem__
+        self._edge = self._compute_shares(EDGE) * REACH
+
+    def scores(self, words: Sequence[Features]) -> FloatArray:
+        """Return (words, labels) logits, with the networks' labels one after another."""
+        shares = b"".join([self._edge, *map(self._shares, words), self._edge])
+        # A view in which [slot, word] is the share of the neighbour that stands at that slot.
+        view = np.ndarray((WINDOW, len(words), len(self._output)), FLOAT, shares, 0, self._strides)
+        logits: FloatArray = np.maximum(np.add.reduce(view), _ZERO).dot(self._output)
+        return logits
 
     def _compute_shares(self, features: Features) -> bytes:
         """A (WINDOW, hidden) array, as bytes, which join several times faster than arrays."""
-        known = [n for n in map(self._numbers.get, features.split("\t")) if n is not None]
+        known = [0, *filter(None, map(self._numbers.get, features.split("\t")))]
         shares: FloatArray = np.add.reduce(self._table.take(known, 0))
         return shares.tobytes()

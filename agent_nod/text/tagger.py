@@ -1,4 +1,4 @@
-"""Parts of speech and phrase starts, from our own network or any spaCy pipeline."""
+"""Parts of speech and phrase starts, and how to get them from any spaCy pipeline."""
 
 from __future__ import annotations
 
@@ -6,9 +6,8 @@ import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
-from agent_nod.text.network import Network, WindowNetwork
 from agent_nod.text.tokens import Phrase
 from agent_nod_bridge import InputError
 
@@ -27,22 +26,10 @@ class Tag(NamedTuple):
     def to_label(self) -> str:
         return f"{self.pos} {self.np_start:d} {self.vp_start:d}"
 
-
-class Tagger(Protocol):
-    def tag(self, phrase: Phrase) -> list[Tag]: ...
-
-
-class NetworkTagger:
-    """The shipped tagger, which learnt to imitate `en_core_web_sm`."""
-
-    def __init__(self, network: Network) -> None:
-        self._model = WindowNetwork(network)
-        labels = (label.split() for label in network.labels)
-        self._tags = [Tag(pos, np == "1", vp == "1") for pos, np, vp in labels]
-
-    def tag(self, phrase: Phrase) -> list[Tag]:
-        scores = self._model.scores([lexeme.features for lexeme in phrase.lexemes])
-        return [self._tags[label] for label in scores.argmax(axis=1).tolist()]
+    @classmethod
+    def from_label(cls, label: str) -> Tag:
+        pos, np_start, vp_start = label.split()
+        return cls(pos, np_start == "1", vp_start == "1")
 
 
 class SpacyTagger:

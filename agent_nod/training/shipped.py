@@ -10,7 +10,7 @@ from agent_nod.outputs import Outputs
 from agent_nod.text.analysis import TextModels, load_lexicon
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.reader import read_phrases
-from agent_nod.text.tagger import NetworkTagger, SpacyTagger
+from agent_nod.text.tagger import SpacyTagger
 from agent_nod.training.corpora.ami import read_ami
 from agent_nod.training.corpora.corpus import cut_turns
 from agent_nod.training.corpora.prosody import read_prosody
@@ -71,7 +71,7 @@ def rebuild(
     log.info("fitting dialog acts and prominence")
     with outputs.writing(acts_file):
         text_models.fit_acts(unfilmed, lexicon, seed).save(acts_file)
-    prominence = text_models.fit_prominence(read_aloud, lexicon, NetworkTagger(tagger), seed)
+    prominence = text_models.fit_prominence(read_aloud, lexicon, seed)
     with outputs.writing(prominence_file):
         prominence.save(prominence_file)
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agent_nod.files import read_text
-from agent_nod.text.lexicon import Lexicon
+from agent_nod.text.analysis import TextModels
 from agent_nod.text.reader import read_phrases
-from agent_nod.text.tagger import Tagger
 from agent_nod_bridge import InputError, TimedWord
 
 Sentence = list[tuple[str, str | None]]  # each word, with its POS if it is of letters only
@@ -39,11 +38,12 @@ def _word(pieces: list[tuple[str, str]]) -> tuple[str, str | None]:
     return "".join(text for text, _ in pieces), real[0][1] if plain else None
 
 
-def pos_accuracy(tagger: Tagger, lexicon: Lexicon, sentences: list[Sentence]) -> float:
+def pos_accuracy(text: TextModels, sentences: list[Sentence]) -> float:
     """Tag each sentence as the planner would, phrase by phrase."""
     right = []
     for sentence in sentences:
-        words = [TimedWord(text, 0.0, 0.0) for text, _ in sentence]
-        tags = [tag for phrase in read_phrases(lexicon, words) for tag in tagger.tag(phrase)]
+        words = [TimedWord(word, 0.0, 0.0) for word, _ in sentence]
+        phrases = read_phrases(text.lexicon, words)
+        tags = [tag for phrase in phrases for tag in text.analyse(phrase).tags]
         right += [tag.pos == pos for tag, (_, pos) in zip(tags, sentence, strict=True) if pos]
     return sum(right) / len(right)

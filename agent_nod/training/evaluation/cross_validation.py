@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from agent_nod.scoring.model import NodModel
 from agent_nod.text.analysis import TextModels
-from agent_nod.text.network import WindowNetwork
 from agent_nod.training.corpora.corpus import LONG_TURN, Turn
 from agent_nod.training.corpora.prosody import ReadSentence
 from agent_nod.training.evaluation.baselines import ablated_models, methods
@@ -104,9 +103,7 @@ def _add_prominence(
 ) -> None:
     """The shipped prominence network may have seen these readers, so one is fitted without them."""
     others = (sentence for sentence in sentences if sentence.reader not in held_out)
-    text = replace(
-        text, prominence=WindowNetwork(fit_prominence(others, text.lexicon, text.tagger, seed))
-    )
+    text = replace(text, prominence=fit_prominence(others, text.lexicon, seed))
     tested = [s for s in sentences if s.reader in held_out and len(s.words) >= LONG_TURN]
     for name, method in methods(model, ablated, text, seed).items():
         for sentence in tested:

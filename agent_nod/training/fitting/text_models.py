@@ -11,7 +11,6 @@ from agent_nod.text.acts import act_features, predict_act
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.network import Network, windows
 from agent_nod.text.reader import read_phrases
-from agent_nod.text.tagger import Tagger
 from agent_nod.training.corpora.corpus import Recording
 from agent_nod.training.corpora.prosody import ReadSentence
 from agent_nod.training.fitting.networks import fit_network
@@ -39,24 +38,18 @@ def act_accuracy(
     return sum(right) / len(right) if right else None
 
 
-def fit_prominence(
-    sentences: Iterable[ReadSentence], lexicon: Lexicon, tagger: Tagger, seed: int
-) -> Network:
+def fit_prominence(sentences: Iterable[ReadSentence], lexicon: Lexicon, seed: int) -> Network:
     samples, labels = [], []
     for sentence in sentences:
-        phrases = read_phrases(lexicon, " ".join(sentence.words))
-        tagged = (
-            [
-                f"{tag.pos}\t{each.features}"
-                for tag, each in zip(tagger.tag(phrase), phrase.lexemes, strict=True)
-            ]
-            for phrase in phrases
-        )
-        found = [window for words in tagged for window in windows(words)]
+        found = [
+            window
+            for phrase in read_phrases(lexicon, " ".join(sentence.words))
+            for window in windows([lexeme.features for lexeme in phrase.lexemes])
+        ]
         if len(found) == len(sentence.words):  # else some of it read as markup
             samples += found
             labels += [str(level) for level in sentence.levels]
-    return fit_network(samples, labels, hidden=16, epochs=10, min_count=25, penalty=0.5, seed=seed)
+    return fit_network(samples, labels, hidden=15, epochs=20, min_count=10, penalty=1.0, seed=seed)
 
 
 def common_words(corpora: Iterable[Iterable[str]]) -> str:

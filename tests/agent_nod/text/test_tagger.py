@@ -6,18 +6,18 @@ import pytest
 import spacy
 
 from agent_nod import NodPlanner
-from agent_nod.text.network import windows
+from agent_nod.text.network import WindowNetwork, windows
 from agent_nod.text.reader import read_phrases
 from agent_nod.training.corpora.treebank import pos_accuracy, read_treebank
 from agent_nod_bridge import InputError
 
 
-def test_the_quick_window_pass_equals_the_network_it_was_trained_as(planner):
-    model = planner.text_models.prominence
+def test_the_quick_window_pass_equals_the_networks_it_is_made_of(planner):
+    networks = planner.text_models.tagger, planner.text_models.prominence
     (phrase,) = read_phrases(planner.text_models.lexicon, "The zyzzyva won't eat 3 pears.")
     words = [lexeme.features for lexeme in phrase.lexemes]
-    plain = [model.network.scores(model.network.embed(w)) for w in windows(words)]
-    assert model.scores(words) == pytest.approx(np.array(plain), abs=1e-4)
+    plain = [[each.scores(each.embed(window)) for window in windows(words)] for each in networks]
+    assert WindowNetwork(*networks).scores(words) == pytest.approx(np.hstack(plain), abs=1e-4)
 
 
 def test_another_spacy_pipeline_supplies_the_tags(tmp_path):
@@ -48,5 +48,4 @@ def test_planning_imports_no_spacy():
 
 def test_accuracy_on_a_treebank(planner, data):
     sentences = list(read_treebank(data / "ud-ewt" / "en_ewt-ud-dev.conllu"))
-    text = planner.text_models
-    assert pos_accuracy(text.tagger, text.lexicon, sentences) > 0.9
+    assert pos_accuracy(planner.text_models, sentences) > 0.9
