@@ -1,15 +1,10 @@
 """What can be known about a written word before seeing its neighbours."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
-
-CACHED_WORDS = 20_000
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 # "yes" ends its sentence. "maybe" is an abbreviation or ellipsis, for which the next word decides.
 Closes = Literal["no", "maybe", "yes"]
@@ -29,20 +24,8 @@ class Lexeme(Struct, frozen=True, gc=False):
     function_word: bool  # by its language's list, so that it draws no nod
     milliseconds: int  # a guess at how long it takes to say
     stress: float  # the middle of its stressed syllable, as a share of its duration
+    peak: float  # seconds from its start to a gesture's stroke, at that guess
     features: Features
-
-
-class WordCache(dict[K, V]):
-    """Computes a missing value, and starts afresh when full. It reads faster than `lru_cache`."""
-
-    def __init__(self, compute: Callable[[K], V]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: K) -> V:
-        if len(self) >= CACHED_WORDS:
-            self.clear()
-        value = self[key] = self._compute(key)
-        return value
 
 
 def clauses(lexemes: Sequence[Lexeme], words: Iterable[int]) -> frozenset[int]:

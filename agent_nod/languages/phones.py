@@ -87,5 +87,5 @@ def stress_of(phones: bytes) -> Stress:
         return Stress(0, 0, 0.5)
     lengths, vowel = phones.translate(MILLISECONDS), stressed_vowel(phones)
     position = (sum(lengths[:vowel]) + lengths[vowel] / 2) / sum(lengths)
-    before, vowels = (len(part.translate(None, _CONSONANTS)) for part in (phones[:vowel], phones))
-    return Stress(before, vowels, position)
+    before = len(phones[:vowel].translate(None, _CONSONANTS))
+    return Stress(before, len(phones.translate(None, _CONSONANTS)), position)

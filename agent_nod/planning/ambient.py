@@ -4,6 +4,8 @@ It follows the words one at a time, and never moves before the time that it is g
 """
 
 import math
+from functools import lru_cache
+from math import floor
 from operator import mul
 from random import Random
 
@@ -12,7 +14,7 @@ from agent_nod.planning.cues.cue import Accent
 from agent_nod.planning.style import SpeakingStyle
 from agent_nod_bridge.protocol.plan import Move, Size
 
-UNITS = 1000  # to the degree. Whole units add up exactly, so the head ends at rest.
+UNITS = 1000.0  # to the degree. Whole units add up exactly, so the head ends at rest.
 
 
 class AmbientMotion:
@@ -21,13 +23,9 @@ class AmbientMotion:
     def __init__(self, style: SpeakingStyle, scale: float, seed: int) -> None:
         self.moves: list[Move] = []
         self._draw = Random(seed).random
-        self._sizes = [UNITS * min(scale * size, c.LARGEST_POSTURE) for size in style.posture]
-        if (yaw := style.posture.yaw) > c.LARGEST_POSTURE:
-            self._sizes[1] = UNITS * min(scale * yaw, c.WIDEST_YAW)
-        self._beats = [UNITS * min(scale * size, c.LARGEST_BEAT) for size in style.beat]
-        self._wander = list(map(mul, self._beats, c.WANDER))
+        self._sizes, self._beats, self._wander = _sizes_of(style, scale)
         self._hold = style.hold
-        self._pitch = self._yaw = self._roll = 0  # once all the moves so far are over
+        self._pitch = self._yaw = self._roll = 0.0  # once all the moves so far are over
         self._posture: Size = 0.0, 0.0, 0.0  # what beats and drift come back to
         self._slant = self._beats  # the beats' direction, which each posture has its own
         self._shifted = self._beaten = -math.inf  # when they last happened
@@ -63,7 +61,7 @@ class AmbientMotion:
         """Come back to rest. A question's tilt is first held for its answer."""
         start = max(self._spoken_until + (c.QUESTION_HELD if self._asking else 0.1), earliest)
         if self._pitch or self._yaw or self._roll:
-            self._move(start, c.RETURN_SECONDS, -self._pitch, -self._yaw, -self._roll)
+            self._move(start, c.RETURN_SECONDS, 0, 0, 0)
 
     def _shift(self, start: float) -> None:
         """Take up a new posture on all axes at once, with the chin more often up than down."""
@@ -100,7 +98,7 @@ class AmbientMotion:
         pitch, yaw, roll = self._posture = posture
         quickest, slowest = c.SHIFT_SECONDS
         seconds = quickest + (slowest - quickest) * self._draw()
-        self._move(start, seconds, pitch - self._pitch, yaw - self._yaw, roll - self._roll)
+        self._move(start, seconds, pitch, yaw, roll)
         self._shifted, self._shift_is_due = start, False
 
     def _beat_through(self, start: float, end: float, earliest: float) -> None:
@@ -118,7 +116,8 @@ class AmbientMotion:
         seconds = quickest + (slowest - quickest) * draw()
         start = peak - seconds if peak - seconds > earliest else earliest
         size = (0.3 + 0.7 * stress) * (0.45 + 0.75 * draw())
-        self._move(start, seconds, size * pitch, size * yaw * 2 * draw(), size * roll)
+        pitch, yaw, roll = size * pitch, size * yaw * 2.0 * draw(), size * roll
+        self._move(start, seconds, self._pitch + pitch, self._yaw + yaw, self._roll + roll)
         self._drift(start + seconds - 0.03, c.RECOVERY * seconds * (0.7 + 0.6 * draw()))
         self._beaten = peak
 
@@ -133,17 +132,27 @@ class AmbientMotion:
         """Go to somewhere near the posture, which itself relaxes."""
         draw, (up, across, over), (pitch, yaw, roll) = self._draw, self._wander, self._posture
         self._posture = c.RELAXED * pitch, c.RELAXED * yaw, c.RELAXED * roll
-        pitch += up * (draw() - 0.5) - self._pitch
-        yaw += across * (draw() - 0.5) - self._yaw
-        roll += over * (draw() - 0.5) - self._roll
+        pitch += up * (draw() - 0.5)
+        yaw += across * (draw() - 0.5)
+        roll += over * (draw() - 0.5)
         self._move(start, seconds, pitch, yaw, roll)
 
     def _move(self, start: float, seconds: float, pitch: float, yaw: float, roll: float) -> None:
-        pitch, yaw, roll = int(pitch), int(yaw), int(roll)
-        self._pitch += pitch
-        self._yaw += yaw
-        self._roll += roll
-        first, last = int(1000 * start + 1) / 1000, int(1000 * (start + seconds)) / 1000
-        self.moves.append((first, last, pitch / UNITS, yaw / UNITS, roll / UNITS))
+        """Turn to these angles."""
+        pitch, yaw, roll = floor(pitch), floor(yaw), floor(roll)
+        first, last = floor(1e3 * start + 1.0) / 1e3, floor(1e3 * (start + seconds)) / 1e3
+        down, across, over = pitch - self._pitch, yaw - self._yaw, roll - self._roll
+        self.moves.append((first, last, down / UNITS, across / UNITS, over / UNITS))
+        self._pitch, self._yaw, self._roll = pitch, yaw, roll
         if last > self._moving_until:
             self._moving_until = last
+
+
+@lru_cache(64)
+def _sizes_of(style: SpeakingStyle, scale: float) -> tuple[list[float], list[float], list[float]]:
+    """Of postures, beats and drift."""
+    postures = [UNITS * min(scale * size, c.LARGEST_POSTURE) for size in style.posture]
+    if (yaw := style.posture.yaw) > c.LARGEST_POSTURE:
+        postures[1] = UNITS * min(scale * yaw, c.WIDEST_YAW)
+    beats = [UNITS * min(scale * size, c.LARGEST_BEAT) for size in style.beat]
+    return postures, beats, list(map(mul, beats, c.WANDER))

@@ -1,12 +1,17 @@
 """Lee & Marsella's model: a NOD and a NOT_NOD HMM over trigrams of word features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from math import log
+from operator import mul
 
 import numpy as np
 
-from agent_nod.arrays import FloatArray, IntArray
+from agent_nod.arrays import FloatArray
+from agent_nod.cache import cached
 from agent_nod.text.analysis import Analysis
+from agent_nod.text.tagger import Tag
 
 # Table 4 of the paper. Whatever is not named here is its "Remainder", 0.
 POS_CODES = {"CCONJ": 1, "PROPN": 2, "ADV": 3, "INTJ": 4}
@@ -16,23 +21,25 @@ SYMBOL_SHAPE = (5, 4, 2, 2, 2, 2)
 EDGE_SYMBOL = int(np.prod(SYMBOL_SHAPE))  # pads a phrase, so that each word centres a trigram
 SYMBOL_COUNT = EDGE_SYMBOL + 1
 
+Trigram = tuple[int, int, int]
+
 
 def symbols(analysis: Analysis) -> list[int]:
-    act, pos_code = 16 * ACT_CODES.get(analysis.act, 0), POS_CODES.get
-    codes = [
-        64 * pos_code(pos, 0) + act + 4 * np_start + 2 * vp_start + lexeme.key
-        for (pos, np_start, vp_start), lexeme in zip(
-            analysis.tags, analysis.phrase.lexemes, strict=True
-        )
-    ]
-    codes[0] += 8 * analysis.phrase.opens_sentence
+    act, phrase = 16 * ACT_CODES.get(analysis.act, 0), analysis.phrase
+    words = zip(map(_tag_code, analysis.tags), phrase.lexemes, strict=True)
+    codes = [code + act + lexeme.key for code, lexeme in words]
+    codes[0] += 8 * phrase.opens_sentence
     return codes
 
 
-def centred_trigrams(codes: Sequence[int]) -> IntArray:
-    """Return (words, 3) symbols: each word between its neighbours."""
-    padded = np.array([EDGE_SYMBOL, *codes, EDGE_SYMBOL])
-    return np.ndarray((len(codes), 3), padded.dtype, padded, 0, padded.strides * 2)
+@cached
+def _tag_code(tag: Tag) -> int:
+    return 64 * POS_CODES.get(tag.pos, 0) + 4 * tag.np_start + 2 * tag.vp_start
+
+
+def centred_trigrams(codes: Sequence[int]) -> Iterator[Trigram]:
+    """Each word's symbol between its neighbours'."""
+    return zip([EDGE_SYMBOL, *codes], codes, [*codes[1:], EDGE_SYMBOL], strict=False)
 
 
 @dataclass
@@ -52,6 +59,18 @@ class Hmm:
         if self.emission.min() <= 0 or not np.allclose(sums, 1):
             raise ValueError("an HMM's probabilities do not add up")
 
+    def likelihood(self, first: int, second: int, third: int) -> float:
+        forward, emission, backward = self._passes
+        return float(sum(map(mul, map(mul, forward[first], emission[second]), backward[third])))
+
+    @cached_property
+    def _passes(self) -> list[list[list[float]]]:
+        """The forward pass over a trigram's first symbol and the backward pass over its last depend
+        on that symbol alone, so both are done here for every symbol."""
+        forward = (self.start * self.emission) @ self.transition
+        backward = self.emission @ self.transition.T
+        return [forward.tolist(), self.emission.tolist(), backward.tolist()]
+
 
 @dataclass
 class HmmPair:
@@ -59,16 +78,11 @@ class HmmPair:
     not_nod: Hmm
 
     def __post_init__(self) -> None:
-        # The forward pass over a trigram's first symbol and the backward pass over its last depend
-        # on that symbol alone, so both are done here, as (SYMBOL_COUNT, 2 models, states) tables.
-        pair = self.nod, self.not_nod
-        self._forward = np.stack([(hmm.start * hmm.emission) @ hmm.transition for hmm in pair], 1)
-        self._emission = np.stack([hmm.emission for hmm in pair], 1)
-        self._backward = np.stack([hmm.emission @ hmm.transition.T for hmm in pair], 1)
+        self._log_ratio = cached(self._compute_log_ratio)
 
-    def log_ratio(self, trigrams: IntArray) -> FloatArray:
-        """Map (n, 3) symbols to (n,) log-likelihood ratios; above 0, the paper says "nod"."""
-        paths = self._forward.take(trigrams[:, 0], 0) * self._emission.take(trigrams[:, 1], 0)
-        likelihood = np.vecdot(paths, self._backward.take(trigrams[:, 2], 0))  # cannot underflow
-        ratio: FloatArray = np.log(likelihood[:, 0] / likelihood[:, 1])
-        return ratio
+    def log_ratios(self, trigrams: Iterable[Trigram]) -> list[float]:
+        """Their log-likelihood ratios; above 0, the paper says "nod"."""
+        return list(map(self._log_ratio, trigrams))
+
+    def _compute_log_ratio(self, trigram: Trigram) -> float:
+        return log(self.nod.likelihood(*trigram) / self.not_nod.likelihood(*trigram))

@@ -1,8 +1,8 @@
 """A scorer: the log-odds that a stroke on each word would meet a real speaker's nod."""
 
-import math
 from bisect import bisect_left
 from itertools import repeat
+from math import tanh
 from operator import mul
 from typing import Annotated, NamedTuple
 
@@ -55,7 +55,7 @@ class Scorer(NamedTuple):
 
     def score(self, analysis: Analysis) -> tuple[list[float], list[float]]:
         """Return each word's log-likelihood ratio under the HMMs, and its logit."""
-        ratios = self.hmms.log_ratio(centred_trigrams(symbols(analysis))).tolist()
+        ratios = self.hmms.log_ratios(centred_trigrams(symbols(analysis)))
         features = word_features(analysis, ratios)
         logits = self.weights.emphasis.logits(*features)
         if analysis.stance.agreeing and self.weights.agreement:
@@ -74,4 +74,4 @@ class Scorer(NamedTuple):
 
 
 def probability(logit: float) -> float:
-    return 0.5 + 0.5 * math.tanh(logit / 2)
+    return 0.5 + 0.5 * tanh(0.5 * logit)

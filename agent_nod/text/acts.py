@@ -48,4 +48,4 @@ def act_features(lexemes: Sequence[Lexeme]) -> list[str]:
 
 
 def predict_act(network: Network, lexemes: Sequence[Lexeme]) -> str:
-    return network.labels[network.scores(network.embed(act_features(lexemes))).argmax()]
+    return network.labels[network.scores(act_features(lexemes)).argmax()]

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent_nod.languages.syllables import UNSPACED
-from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of
+from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of, stroke_of
 
 # After a mismatch ("$5" said as "five dollars"), how many (written, timed) words to skip to be
 # in step again, nearest first. Engines expand far more than they drop.
@@ -104,4 +104,5 @@ class Aligner:
     ) -> TimedSpan:
         token, self._last = self.timed.popleft(), at
         start, end = span_of(token, self.timed[0] if self.timed and not last_of_phrase else None)
-        return TimedSpan(at.phrase, [at.place - early], [token], [start], [end])
+        stroke = stroke_of(token.lexeme, start, end)
+        return TimedSpan(at.phrase, [at.place - early], [token], [start], [stroke], [end])

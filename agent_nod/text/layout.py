@@ -1,6 +1,6 @@
 """Spoken characters to words, and lines, lists and headings to sentence breaks."""
 
-from itertools import accumulate
+from itertools import accumulate, chain, repeat
 
 import regex
 
@@ -55,21 +55,15 @@ class Layout:
         if not pieces:
             return
         unfinished = None if text[-1].isspace() else pieces.pop()
-        emphasised, fused = self.emphasised, pieces and MAYBE_FUSED.search(text)
-        for piece in pieces:
-            if (
-                self._word
-                or self.line_start
-                or self.pause
-                or self._number
-                or self._direction
-                or fused
-            ):
-                self._grow_word(piece)
-                self.end_word()
-            else:
-                self._previous = piece
-                self._read.append(Token(piece, self._look_up(piece), emphasised=emphasised))
+        words = iter(pieces)
+        while self._bears_on_next() and (piece := next(words, None)):
+            self._grow_word(piece)
+            self.end_word()
+        if plain := list(words):
+            if MAYBE_FUSED.search(text):
+                plain = list(chain.from_iterable(map(split_words, plain)))
+            self._read += map(Token, plain, map(self._look_up, plain), repeat(self.emphasised))
+            self._previous = plain[-1]
         if unfinished:
             self._grow_word(unfinished)
 
@@ -131,12 +125,16 @@ class Layout:
             self._read.append(Token(self._number, self._look_up(self._number)))
             self._number = None
 
+    def _bears_on_next(self) -> bool:
+        """Whether what came before changes how the next word is read."""
+        return bool(self._word or self.line_start or self.pause or self._number or self._direction)
+
     def _grow_word(self, piece: str) -> None:
         self._word.append(piece)
         self._emphases.append(self.emphasised)
 
     def _emit(self, word: str, emphasised: bool) -> None:
-        token = Token(word, self._look_up(word), emphasised=emphasised)
+        token = Token(word, self._look_up(word), emphasised)
         if token.lexeme.norm:
             token.pause, self.pause = self.pause, 0.0
             token.direction, self._direction = self._direction, ""

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 
 import regex
-from msgspec.structs import replace
 
+from agent_nod.cache import cached
 from agent_nod.languages.language import Language
-from agent_nod.languages.lexeme import CACHED_WORDS, Closes, Lexeme
+from agent_nod.languages.lexeme import Closes, Lexeme
+from agent_nod.text.tokens import peak_within
 
 LONGEST_WORD = 48  # characters; of a longer one, only the two ends are analysed
 
@@ -35,27 +35,22 @@ _SPOKEN_SIGNS = frozenset("&+=<>%@×")
 class Lexicon:
     def __init__(self, language: Language, key_words: Iterable[str] = ()) -> None:
         self.language, self.key_words = language, {word.lower() for word in key_words}
-        self._recent: dict[str, Lexeme] = {}
-
-    def look_up(self, word: str) -> Lexeme:
-        if lexeme := self._recent.get(word):
-            return lexeme
-        if len(word) > LONGEST_WORD:
-            short = self._analyse(word[: LONGEST_WORD // 2] + word[-LONGEST_WORD // 2 :])
-            return replace(short, milliseconds=short.milliseconds * len(word) // LONGEST_WORD)
-        if len(self._recent) >= CACHED_WORDS:
-            self._recent.clear()
-        lexeme = self._recent[word] = self._analyse(word)
-        return lexeme
+        self.look_up = cached(self._analyse)
 
     def _analyse(self, word: str) -> Lexeme:
-        word = unicodedata.normalize("NFC", word)
+        length = len(word)
+        if length > LONGEST_WORD:
+            word = word[: LONGEST_WORD // 2] + word[-LONGEST_WORD // 2 :]
+        word, language = unicodedata.normalize("NFC", word), self.language
         before, core, after = ("", word, "") if word.isalnum() else _split_punctuation(word)
         lower = core.lower()
-        mark, closes = self._punctuation(core, after)
-        norm, first = self.language.normalise(core, lower)
+        mark, closes = self._punctuation(core, after) if after else ("", "no")
+        norm, first = language.normalise(core, lower)
         sign = before[-1] if before and before[-1] in "$£€" else ""
-        syllables, seconds, stress = self.language.measure(sign + core + "%" * (after[:1] == "%"))
+        syllables, seconds, stress = language.measure(sign + core + "%" * (after[:1] == "%"))
+        milliseconds = round(1000 * seconds + (100 if mark else 0)) if core else 0
+        if length > LONGEST_WORD:
+            milliseconds = milliseconds * length // LONGEST_WORD
         return Lexeme(
             norm=norm,
             letters=lower if lower.isalnum() else "".join(filter(str.isalnum, lower)),
@@ -63,9 +58,10 @@ class Lexicon:
             closes=closes,
             capital=core[:1].isupper() and not core.isupper(),
             key=lower in self.key_words,
-            function_word=self.language.is_function_word(norm),
-            milliseconds=round(1000 * seconds + 100 * bool(mark)) if core else 0,
+            function_word=language.is_function_word(norm),
+            milliseconds=milliseconds,
             stress=stress,
+            peak=peak_within(milliseconds / 1000, stress),
             features=(
                 f"word={norm}\tmark={mark}\tshape={_shape(first)}"
                 f"\tsuffix3={lower[-3:]}\tsuffix2={lower[-2:]}\tsuffix1={lower[-1:]}"
@@ -76,8 +72,6 @@ class Lexicon:
 
     def _punctuation(self, core: str, after: str) -> tuple[str, Closes]:
         """Return the mark that follows a word, and whether it closes the sentence."""
-        if not after:
-            return "", "no"
         if (mark := _mark(after)) == "-":
             return mark, "maybe" if "." in after or "…" in after else "no"
         if after != ".":
@@ -109,6 +103,6 @@ def _split_punctuation(word: str) -> tuple[str, str, str]:
     return (before, core, after) if core else ("", "", before)
 
 
-@lru_cache(1024)
+@cached
 def _mark(punctuation: str) -> str:
     return next((mark for mark, pattern in _MARKS if pattern.search(punctuation)), "")

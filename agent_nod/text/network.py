@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from agent_nod.arrays import FLOAT, FloatArray, load_arrays, save_arrays
-from agent_nod.languages.lexeme import Features, WordCache
+from agent_nod.cache import cached
+from agent_nod.languages.lexeme import Features
 
 REACH = 2  # a word's window holds this many neighbours on either side
 WINDOW = 2 * REACH + 1
@@ -30,24 +31,19 @@ class Network:
         expected = (len(self.features), len(self.bias)), (len(self.bias), len(self.labels))
         if (self.embedding.shape, self.output.shape) != expected:
             raise ValueError("its arrays do not fit together")
-        # max(x + bias, 0) is max(x, -bias) + bias, and that second bias can move to the output.
-        self._floor, self._offset = -self.bias, self.bias @ self.output + self.output_bias
+
+    def scores(self, features: Iterable[str]) -> FloatArray:
+        """Return (labels,) logits. A feature that the network does not know counts for nothing."""
+        rows, table = self._rows
+        hidden = np.add.reduce(table.take([0, *filter(None, map(rows.get, features))], 0))
+        logits: FloatArray = np.maximum(hidden, _ZERO).dot(self.output) + self.output_bias
+        return logits
 
     @cached_property
-    def rows(self) -> dict[str, int]:
-        return {feature: row for row, feature in enumerate(self.features)}
-
-    def embed(self, features: Iterable[str]) -> FloatArray:
-        """Sum the (hidden,) embeddings of those `features` that the network knows."""
-        rows = [row for row in map(self.rows.get, features) if row is not None]
-        total: FloatArray = np.add.reduce(self.embedding.take(rows, 0))
-        return total
-
-    def scores(self, embedded: FloatArray) -> FloatArray:
-        """Map (..., hidden) sums of embeddings to (..., labels) logits."""
-        logits: FloatArray = np.maximum(embedded, self._floor).dot(self.output)
-        logits += self._offset
-        return logits
+    def _rows(self) -> tuple[dict[str, int], FloatArray]:
+        """Each feature's row in a table whose first is the bias."""
+        rows = {feature: row for row, feature in enumerate(self.features, 1)}
+        return rows, np.vstack([self.bias, self.embedding])
 
     def save(self, path: Path) -> None:
         """Store the embedding as bytes, which makes the file a quarter of the size."""
@@ -119,7 +115,7 @@ class WindowNetwork:
             self._output[units, labels] = network.output
         word, slot, unit = self._table.strides
         self._strides = word + slot, word, unit
-        self._shares = WordCache(self._compute_shares).__getitem__
+        self._shares = cached(self._compute_shares)
         self._edge = self._compute_shares(EDGE) * REACH
 
     def scores(self, words: Sequence[Features]) -> FloatArray:

@@ -40,8 +40,9 @@ class PhraseMarker:
             held.append(token)
             if self._opening:
                 settled += self._find_opener()
-            elif len(held) > 1:
-                settled.append(held.pop(0))
+        if not self._opening:
+            settled += held[:-1]
+            del held[:-1]
         return settled
 
     def _find_opener(self) -> list[Token]:
@@ -77,7 +78,7 @@ class PhraseCutter:
 
     def feed(self, tokens: Iterable[Token]) -> Iterator[Phrase]:
         for token in tokens:
-            if self._tokens and (token.pause or token.start) and self._silence_before(token):
+            if (token.pause or token.start) and self._tokens and self._silence_before(token):
                 yield self._cut(ends_sentence=True)
             self._tokens.append(token)
             if self._still or token.direction == "still":
@@ -93,20 +94,18 @@ class PhraseCutter:
         return token.start - span_of(self._tokens[-1], token)[1] >= SENTENCE_SILENCE
 
     def _cut(self, *, ends_sentence: bool) -> Phrase:
-        phrase = Phrase(
-            self._tokens, [], [], [], self._opens_sentence, self._language, self._opener
-        )
-        self._opener = phrase.lexemes if self._tokens[-1].opener and not ends_sentence else []
-        self._tokens, self._opens_sentence = [], ends_sentence
-        time = self._milliseconds
-        for token in phrase.tokens:
-            lexeme = token.lexeme
+        tokens, time = self._tokens, self._milliseconds
+        lexemes, starts, strokes, ends = [], [], [], []
+        for token in tokens:
             if token.pause:
                 time += round(1000 * token.pause)
-            phrase.lexemes.append(lexeme)
-            phrase.starts.append(time / 1000)
+            lexemes.append(lexeme := token.lexeme)
+            starts.append(start := time / 1000)
+            strokes.append(start + lexeme.peak)
             time += lexeme.milliseconds
-            phrase.ends.append(time / 1000)
+            ends.append(time / 1000)
             time += SENTENCE_PAUSE_MILLISECONDS if token.ends else PAUSE_MILLISECONDS[lexeme.mark]
-        self._milliseconds = time
-        return phrase
+        opens, opener = self._opens_sentence, self._opener
+        self._opener = lexemes if tokens[-1].opener and not ends_sentence else []
+        self._tokens, self._opens_sentence, self._milliseconds = [], ends_sentence, time
+        return Phrase(tokens, lexemes, starts, strokes, ends, opens, self._language, opener)

@@ -8,7 +8,7 @@ from agent_nod.text.alignment import Aligner, Written
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.markup import MarkupReader
 from agent_nod.text.phrases import PhraseCutter, PhraseMarker
-from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of
+from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of, stroke_of
 from agent_nod_bridge import TimedWord
 from agent_nod_bridge.timings.words import without_tags
 
@@ -103,21 +103,23 @@ class PhraseReader:
             Token(
                 w.text,
                 look_up(without_tags(w.text) if w.text.endswith(("]", ">")) else w.text),
-                w.start,
-                w.end,
+                start=w.start,
+                end=w.end,
             )
             for w in words
         ]
 
 
 def _as_estimated(phrase: Phrase) -> TimedSpan:
-    return TimedSpan(phrase, range(len(phrase.tokens)), phrase.tokens, phrase.starts, phrase.ends)
+    tokens = phrase.tokens
+    return TimedSpan(phrase, range(len(tokens)), tokens, phrase.starts, phrase.strokes, phrase.ends)
 
 
 def _as_timed(phrase: Phrase) -> TimedSpan:
     tokens = phrase.tokens
     starts, ends = zip(*map(span_of, tokens, [*tokens[1:], None]), strict=True)
-    return TimedSpan(phrase, range(len(tokens)), tokens, list(starts), list(ends))
+    strokes = list(map(stroke_of, phrase.lexemes, starts, ends))
+    return TimedSpan(phrase, range(len(tokens)), tokens, list(starts), strokes, list(ends))
 
 
 def read_passages(lexicon: Lexicon, source: str | Sequence[TimedWord]) -> list[TimedSpan]:

@@ -1,6 +1,6 @@
 """Finds where sentences end, as soon as that is certain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from agent_nod.text.lexicon import Lexicon
 from agent_nod.text.tokens import Token
@@ -14,25 +14,31 @@ class SentenceSplitter:
         self._keep_silent = keep_silent  # a caller's timed words are kept one for one
         self._held: Token | None = None
 
-    def feed(self, tokens: Iterable[Token | None]) -> Iterator[Token | None]:
+    def feed(self, tokens: Iterable[Token | None]) -> list[Token | None]:
+        settled: list[Token | None] = []
+        held = self._held
         for token in tokens:
-            held = self._held
-            if token and not (token.lexeme.norm or self._keep_silent):
-                if not (held and token.lexeme.mark and not held.lexeme.mark):
+            if token is None:
+                settled += held, None
+                held = None
+                continue
+            lexeme = token.lexeme
+            if not (lexeme.norm or self._keep_silent):
+                if not (held and lexeme.mark and not held.lexeme.mark):
                     continue
                 # "well , yes ."
-                held.lexeme = self._lexicon.look_up(held.text + token.text.replace("-", "—"))
-                token = held
-            elif held:
-                ends = token and held.lexeme.closes == "maybe" and self._ends_before(held, token)
-                yield from (held, None) if ends else (held,)
-            self._held = None
-            if token is None or token.lexeme.closes == "yes":
-                yield from (token, None)
-            elif token.lexeme.mark and token.lexeme.closes == "no":
-                yield token
-            else:
-                self._held = token
+                lexeme = self._lexicon.look_up(held.text + token.text.replace("-", "—"))
+                token, held.lexeme = held, lexeme
+            elif held is not None:
+                settled.append(held)
+                if held.lexeme.closes == "maybe" and self._ends_before(held, token):
+                    settled.append(None)
+            held = token
+            if lexeme.mark and lexeme.closes != "maybe":
+                settled += (token, None) if lexeme.closes == "yes" else (token,)
+                held = None
+        self._held = held
+        return settled
 
     def _ends_before(self, last: Token, following: Token) -> bool:
         ends = self._lexicon.language.ends_before(last.lexeme, following.text)

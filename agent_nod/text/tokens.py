@@ -19,9 +19,9 @@ class Token(Struct, gc=False):
 
     text: str
     lexeme: Lexeme
+    emphasised: bool = False  # by SSML or Markdown
     start: float | None = None
     end: float | None = None
-    emphasised: bool = False  # by SSML or Markdown
     pause: float = 0.0  # seconds that an SSML `break` puts before it
     direction: Direction = ""  # the author's, from a tag such as [nod]
     ends: bool = False  # its sentence
@@ -37,13 +37,11 @@ class Phrase(Struct, gc=False):
     tokens: list[Token]
     lexemes: list[Lexeme]
     starts: list[float]
+    strokes: list[float]  # when a gesture on each word should peak
     ends: list[float]
     opens_sentence: bool
     language: Language
     opener: Sequence[Lexeme] = ()  # the "Yes," that it follows
-
-    def stroke(self, word: int) -> float:
-        return stroke_of(self.lexemes[word], self.starts[word], self.ends[word])
 
 
 class TimedSpan(Struct, gc=False):
@@ -53,19 +51,19 @@ class TimedSpan(Struct, gc=False):
     places: Sequence[int]  # each word's index in the phrase; a rewritten word may share one
     tokens: list[Token]
     starts: list[float]
+    strokes: list[float]
     ends: list[float]
 
-    def stroke(self, word: int) -> float:
-        return stroke_of(self.tokens[word].lexeme, self.starts[word], self.ends[word])
+
+def peak_within(seconds: float, stress: float) -> float:
+    """How far into a word a gesture should peak: just after its stressed syllable."""
+    return min(seconds * stress + HEAD_LAG, 0.95 * seconds)
 
 
 def stroke_of(lexeme: Lexeme, start: float, end: float) -> float:
-    """When a gesture on a word should peak: on its stressed syllable."""
     # Aligners often count the pause after a word as part of it.
-    spoken, longest = end - start, LONGEST_STRETCH * lexeme.milliseconds / 1000
-    spoken = spoken if spoken < longest else longest  # quicker than `min`, and run for each word
-    lag, latest = spoken * lexeme.stress + HEAD_LAG, 0.95 * spoken
-    return start + (lag if lag < latest else latest)
+    spoken = min(end - start, LONGEST_STRETCH * lexeme.milliseconds / 1000)
+    return start + peak_within(spoken, lexeme.stress)
 
 
 def span_of(timed: Token, following: Token | None = None) -> tuple[float, float]:

@@ -27,10 +27,9 @@ def examples_of(turn: Turn, text: TextModels) -> list[Example]:
     emphatic = nods + [gesture for gesture in turn.gestures if gesture.function == "emphasis"]
     for passage in read_passages(text.lexicon, turn.words):
         analysis = text.analyse(passage.phrase)
-        strokes = [passage.stroke(word) for word in passage.places]
         nodded = [overlaps(*span, nods) for span in zip(passage.starts, passage.ends, strict=True)]
         hit, stressed = (
-            [any(gesture.meets(stroke) for gesture in gestures) for stroke in strokes]
+            [any(gesture.meets(stroke) for gesture in gestures) for stroke in passage.strokes]
             for gestures in (nods, emphatic)
         )
         examples.append(Example(turn, analysis, symbols(analysis), nodded, hit, stressed))

@@ -6,13 +6,13 @@ One network has two sets of labels: the agent's stance, and the kind of the part
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from agent_nod.arrays import FloatArray, load_arrays, save_arrays
-from agent_nod.languages.lexeme import CACHED_WORDS, Lexeme
+from agent_nod.cache import cached
+from agent_nod.languages.lexeme import Lexeme
 
 STANCES = "yes", "okay", "no", "reserved", "sombre", "courtesy", "plain"
 REMARKS = "statement", "question", "distress"
@@ -42,7 +42,7 @@ def places_of(lexemes: Sequence[Lexeme]) -> list[Place]:
     return places
 
 
-@lru_cache(CACHED_WORDS)
+@cached
 def scope_after(norm: str) -> str:
     return "if" if norm in _CONDITIONS else "not" * (not NEGATIONS.isdisjoint(norm.split()))
 
@@ -62,7 +62,7 @@ class Classifier:
 
     def __post_init__(self) -> None:
         self._rows = {feature: row for row, feature in enumerate(self.features)}
-        self._vector = lru_cache(CACHED_WORDS)(self._embed)
+        self._vector = cached(self._embed)
         self._edge = self._embed((EDGE, "", "")) * REACH
         # max(x + bias, 0) is max(x, -bias) + bias, and that second bias can move to the next layer.
         self._weights, self._floors = [layer[:-1].copy() for layer in self.layers], []

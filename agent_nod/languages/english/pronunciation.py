@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 from anyascii import anyascii
 
 from agent_nod.arrays import FloatArray, IntArray, load_arrays, save_arrays
+from agent_nod.cache import cached
 from agent_nod.languages.english.spoken import SHORTENED, spoken_words
 from agent_nod.languages.phones import DEMOTED, SYMBOLS, Stress, encode, stress_of
 from agent_nod.perceptron import Perceptron
@@ -83,7 +84,7 @@ def pronounce(written: str) -> bytes:
     return b"".join(map(_pronounce_word, words))
 
 
-@lru_cache(20_000)
+@cached
 def stress(written: str) -> Stress:
     """Where the stress of a written word falls."""
     return stress_of(pronounce(written))

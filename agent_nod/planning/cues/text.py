@@ -85,7 +85,7 @@ class PhraseCues:
             share = 1000 * (cue.time - phrase.starts[place]) / token.lexeme.milliseconds
             time = span.starts[word] + share * (span.ends[word] - span.starts[word])
         else:
-            time = span.stroke(word)
+            time = span.strokes[word]
         until = phrase.ends[-1] + c.OVERHANG
         ahead = range(place + 1, len(phrase.tokens))
         barred = [word for word in ahead if phrase.tokens[word].direction == "still"]
@@ -106,17 +106,16 @@ class PhraseCues:
         return Cue(time, cue.function, cue.priority, first_word + word, strength, confidence, room)
 
     def accents(self, span: TimedSpan) -> list[Accent]:
-        tokens, prominence, stroke = self.phrase.tokens, self._analysis.prominence, span.stroke
+        tokens, prominence = self.phrase.tokens, self._analysis.prominence
         asks_from = len(tokens) - c.QUESTION_WORDS * self._stance.question
         mood, accents = c.SOMBRE_STRESS if self._sombre else 1.0, []
-        for word, place in enumerate(span.places):
-            token = tokens[place if place > 0 else 0]
-            stress = 1.0 if token.emphasised else probability(prominence[place if place > 0 else 0])
-            start, end, closes = span.starts[word], span.ends[word], token.lexeme.mark != ""
+        words = zip(span.places, span.starts, span.strokes, span.ends, strict=True)
+        for place, start, stroke, end in words:
+            token = tokens[word := place if place > 0 else 0]
+            stress = mood if token.emphasised else mood * probability(prominence[word])
+            closes = token.lexeme.mark != ""
             accents.append(
-                Accent(
-                    start, stroke(word), end, mood * stress, closes, token.ends, place >= asks_from
-                )
+                Accent(start, stroke, end, stress, closes, token.ends, place >= asks_from)
             )
         return accents
 
@@ -141,7 +140,7 @@ class PhraseCues:
 
     def _cue(self, word: int, priority: float, function: Function | None = None) -> Cue:
         function = function or ("agree" if word in self._stance.agreeing else "emphasis")
-        return Cue(self.phrase.stroke(word), function, priority, word)
+        return Cue(self.phrase.strokes[word], function, priority, word)
 
     def _priority(self, logit: float) -> float:
         """Spread evenly from 0 to 1 over sentences, so that a lone one nods in proportion too."""

@@ -21,11 +21,7 @@ LEAST_SHARE = 0.4  # of the words' usual time, that silence must last to stand i
 class HeardWord(TimedSpan, gc=False):
     """One word, as the voice said it. One that it left out has no duration."""
 
-    vowel: float
     emphasis: float  # about 0 for an ordinary word, and 1 for one clearly stressed
-
-    def stroke(self, word: int) -> float:
-        return min(self.vowel + c.VOWEL_LAG, (self.vowel + self.ends[0]) / 2)
 
 
 class Syllable(Accent, gc=False):
@@ -71,7 +67,7 @@ class WordTimer:
 
     def _spread(self) -> list[audio.AlignedWord]:
         """With no speech to go by, as from a muted voice, fit the estimate to the audio."""
-        times = [(p.starts[i], p.ends[i], p.stroke(i)) for p, i, _ in self._written]
+        times = [(p.starts[i], p.ends[i], p.strokes[i]) for p, i, _ in self._written]
         first, seconds = times[0][0], self._source.seconds - self._reader.start
         scale = seconds / max(times[-1][1] - first, 0.001)
         return [
@@ -87,8 +83,8 @@ class WordTimer:
             self._given, self._heard_any = self._given - 1, self._heard_any or word.spoken
             start, end, vowel = [round(self._reader.start + time, 3) for time in word[:3]]
             if word.spoken or not self._reader.start:  # past an engine's words, only what was said
-                tokens = [phrase.tokens[place]]
-                yield HeardWord(phrase, [place], tokens, [start], [end], vowel, word.emphasis)
+                tokens, stroke = [phrase.tokens[place]], min(vowel + c.VOWEL_LAG, (vowel + end) / 2)
+                yield HeardWord(phrase, [place], tokens, [start], [stroke], [end], word.emphasis)
 
 
 class SyllableFinder:

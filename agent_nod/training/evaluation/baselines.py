@@ -46,7 +46,7 @@ def methods(
         return [i for i, (tag, lexeme) in words if tag.pos == "INTJ" or tag.np_start or lexeme.key]
 
     def once_a_run(analysis: Analysis) -> list[int]:
-        ratios = model.hmms.log_ratio(centred_trigrams(symbols(analysis)))
+        ratios = model.hmms.log_ratios(centred_trigrams(symbols(analysis)))
         runs = groupby(range(len(ratios)), key=lambda word: ratios[word] > 0)
         return [max(run, key=ratios.__getitem__) for nodding, run in runs if nodding]
 
@@ -84,7 +84,7 @@ def _by_word(text: TextModels, choose: Callable[[Analysis], list[int]]) -> Metho
     def method(utterance: Utterance) -> WordStrokes:
         nods, before = [], 0
         for passage in read_passages(text.lexicon, utterance.words or utterance.text or ""):
-            nods += [(before + i, passage.stroke(i)) for i in choose(text.analyse(passage.phrase))]
+            nods += [(before + i, passage.strokes[i]) for i in choose(text.analyse(passage.phrase))]
             before += len(passage.tokens)
         return nods
 

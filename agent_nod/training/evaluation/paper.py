@@ -129,7 +129,7 @@ def _experiment(
     )
     states = states or hmms.choose_states(trigrams[train], nodded[train], seed)
     pair = hmms.fit_pair(trigrams[train], nodded[train], states, seed)
-    return states, hmms.balanced_measures(nodded[test], pair.log_ratio(trigrams[test]) > 0)
+    return states, hmms.balanced_measures(nodded[test], hmms.predict(pair, trigrams[test]))
 
 
 def _without(trigrams: IntArray, feature: str) -> IntArray:

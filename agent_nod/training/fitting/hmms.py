@@ -78,6 +78,10 @@ def fit_pair(
     return HmmPair(*(refine(shared, sample, OWN_ITERATIONS) for sample in samples))
 
 
+def predict(pair: HmmPair, trigrams: IntArray) -> Labels:
+    return np.array(pair.log_ratios(zip(*trigrams.T.tolist(), strict=True))) > 0
+
+
 def balanced_measures(truth: Labels, predicted: Labels) -> dict[str, float]:
     """The paper's four measures, as if both classes were equally common."""
     recall, false_alarms = predicted[truth].mean(), predicted[~truth].mean()
@@ -96,7 +100,7 @@ def cross_validate(trigrams: IntArray, nodded: Labels, states: int, seed: int) -
         trigrams, nodded
     ):
         pair = fit_pair(trigrams[train], nodded[train], states, seed, MOST_TRIGRAMS_TO_CHOOSE)
-        scores.append(balanced_measures(nodded[test], pair.log_ratio(trigrams[test]) > 0)["F"])
+        scores.append(balanced_measures(nodded[test], predict(pair, trigrams[test]))["F"])
     return float(np.mean(scores))
 
 

@@ -47,7 +47,7 @@ def _fit_hmms(examples: Sequence[Example], seed: int) -> HmmPair:
         )
     if len({hit for example in examples for hit in example.hit}) < 2:
         raise InputError("nothing to learn: a nod is near the stress of every word, or of none")
-    trigrams = np.concatenate([centred_trigrams(example.symbols) for example in examples])
+    trigrams = np.array([t for example in examples for t in centred_trigrams(example.symbols)])
     return hmms.fit_pair(trigrams, nodded, hmms.choose_states(trigrams, nodded, seed), seed)
 
 

@@ -37,7 +37,7 @@ class WordTable:
         self.numbers: dict[str, list[float]] = defaultdict(list)
         self.names: dict[str, list[str]] = defaultdict(list)
         for example in examples:
-            ratios = hmms.log_ratio(centred_trigrams(example.symbols)).tolist()
+            ratios = hmms.log_ratios(centred_trigrams(example.symbols))
             numbers, names = word_features(example.analysis, ratios)
             for feature, values in numbers.items():
                 self.numbers[feature] += values

@@ -24,7 +24,7 @@ def test_trigram_scores_equal_hmmlearns(planner):
     trigrams = np.random.default_rng(0).integers(SYMBOL_COUNT, size=(200, 3))
     nod, not_nod = in_hmmlearn(pair.nod), in_hmmlearn(pair.not_nod)
     expected = [nod.score(t[:, None]) - not_nod.score(t[:, None]) for t in trigrams]
-    assert pair.log_ratio(trigrams) == pytest.approx(expected)
+    assert pair.log_ratios(map(tuple, trigrams)) == pytest.approx(expected)
 
 
 def test_fitting_equals_hmmlearns():

@@ -16,7 +16,7 @@ def test_the_quick_window_pass_equals_the_networks_it_is_made_of(planner):
     networks = planner.text_models.tagger, planner.text_models.prominence
     (phrase,) = read_phrases(planner.text_models.lexicon, "The zyzzyva won't eat 3 pears.")
     words = [lexeme.features for lexeme in phrase.lexemes]
-    plain = [[each.scores(each.embed(window)) for window in windows(words)] for each in networks]
+    plain = [[each.scores(window) for window in windows(words)] for each in networks]
     assert WindowNetwork(*networks).scores(words) == pytest.approx(np.hstack(plain), abs=1e-4)
 
 

@@ -1,0 +1,28 @@
+"""A bounded memory of what was computed for each word, or for each small tuple."""
+
+from collections.abc import Callable, Sized
+from typing import TypeVar
+
+MOST_KEYS = 20_000
+LONGEST_KEY = 256
+
+K = TypeVar("K", bound=Sized)
+V = TypeVar("V")
+
+
+class _Cache(dict[K, V]):
+    def __init__(self, compute: Callable[[K], V]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: K) -> V:
+        value = self._compute(key)
+        if len(self) >= MOST_KEYS:
+            self.clear()
+        if len(key) <= LONGEST_KEY:
+            self[key] = value
+        return value
+
+
+def cached(compute: Callable[[K], V]) -> Callable[[K], V]:
+    """Like `lru_cache`, but a hit has no order to keep up: a full cache starts afresh."""
+    return _Cache(compute).__getitem__
