@@ -16,7 +16,8 @@ class Shape(NamedTuple):
     repeats: Range
 
     def at(self, strength: float) -> list[float]:
-        return [low + (high - low) * min(max(strength, 0.0), 1.0) for low, high in self]
+        share = min(max(strength, 0.0), 1.0)
+        return [low + (high - low) * share for low, high in self]
 
 
 Shapes = dict[Function, Shape]

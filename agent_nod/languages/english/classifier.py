@@ -37,14 +37,13 @@ def places_of(lexemes: Sequence[Lexeme]) -> list[Place]:
         places.append((norm, mark, "title" if lexeme.capital and places else scope))
         if mark or norm == "but":
             scope = ""
-        elif not scope:
-            scope = scope_after(norm)
+        elif not scope and (norm in _CONDITIONS or norm in NEGATIONS or " " in norm):
+            scope = "if" if norm in _CONDITIONS else "not" * negates(norm)
     return places
 
 
-@cached
-def scope_after(norm: str) -> str:
-    return "if" if norm in _CONDITIONS else "not" * (not NEGATIONS.isdisjoint(norm.split()))
+def negates(norms: str) -> bool:
+    return not NEGATIONS.isdisjoint(norms.split())
 
 
 def features_of(place: Place) -> list[str]:
@@ -127,7 +126,6 @@ class Classifier:
 
 
 def _softmax(logits: list[float]) -> list[float]:
-    most = max(logits)
-    odds = [math.exp(logit - most) for logit in logits]
+    odds = list(map(math.exp, logits))
     total = sum(odds)
     return [each / total for each in odds]

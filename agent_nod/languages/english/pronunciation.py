@@ -11,7 +11,6 @@ import numpy as np
 from anyascii import anyascii
 
 from agent_nod.arrays import FloatArray, IntArray, load_arrays, save_arrays
-from agent_nod.cache import cached
 from agent_nod.languages.english.spoken import SHORTENED, spoken_words
 from agent_nod.languages.phones import DEMOTED, SYMBOLS, Stress, encode, stress_of
 from agent_nod.perceptron import Perceptron
@@ -84,7 +83,6 @@ def pronounce(written: str) -> bytes:
     return b"".join(map(_pronounce_word, words))
 
 
-@cached
 def stress(written: str) -> Stress:
     """Where the stress of a written word falls."""
     return stress_of(pronounce(written))

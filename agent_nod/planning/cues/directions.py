@@ -1,18 +1,21 @@
 """The author's `[nod]`, `[shake]` and `[still]`, which overrule what we read in the words."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from agent_nod.languages.language import Stance
 from agent_nod.languages.lexeme import clauses
 from agent_nod.text.tokens import Token
 from agent_nod_bridge.protocol.plan import Function
 
+_direction = attrgetter("direction")
+
 
 def follow_directions(
     stance: Stance, tokens: Sequence[Token]
 ) -> tuple[Stance, dict[int, Function]]:
     """Return what is left of `stance`, and the gestures that the author put on words."""
-    if not any(token.direction for token in tokens):
+    if not any(map(_direction, tokens)):
         return stance, {}
     directed: dict[int, Function] = {
         word: "agree" if token.direction == "nod" else "negate"

@@ -6,6 +6,7 @@ timed. Each is then timed with its own word, and no nod waits for the rest of it
 
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 
 from agent_nod.languages.language import Stance
 from agent_nod.planning import constants as c
@@ -17,6 +18,9 @@ from agent_nod.text.tokens import TimedSpan
 from agent_nod_bridge import Word
 from agent_nod_bridge.protocol.plan import Function
 
+_NEUTRAL = Stance()
+_emphasised = attrgetter("emphasised")
+
 
 class PhraseCues:
     def __init__(
@@ -25,7 +29,7 @@ class PhraseCues:
         self._analysis: Analysis = analysis
         self.phrase, stance = analysis.phrase, analysis.stance
         # A cheerful nod would be as wrong in the phrase after doubt or grief as in it.
-        earlier = before._analysis.stance if before else Stance()
+        earlier = before._analysis.stance if before else _NEUTRAL
         self._sombre = stance.sombre or earlier.sombre
         declined = before and len(earlier.negative) == len(before.phrase.tokens)
         if earlier.reserved or (declined and stance.courtesy is not None):  # "Not now. Thanks."
@@ -50,9 +54,10 @@ class PhraseCues:
             yield self._cue(self._yes, ALWAYS, "agree")
         if stance.refusal is not None:
             yield self._cue(stance.refusal, ALWAYS, "negate")
-        for word in self._best_of_marked_runs():
-            if word not in stance.negative:
-                yield self._cue(word, c.MARKED_PRIORITY)
+        if any(map(_emphasised, self.phrase.tokens)):
+            for word in self._best_of_marked_runs():
+                if word not in stance.negative:
+                    yield self._cue(word, c.MARKED_PRIORITY)
         for word in sorted(stance.agreeing - stance.negative):
             answering = word == 0 and lexemes[0].mark  # "Okay, ..."
             if answering or self._scorer.is_likely(logits[word]):
@@ -86,12 +91,13 @@ class PhraseCues:
             time = span.starts[word] + share * (span.ends[word] - span.starts[word])
         else:
             time = span.strokes[word]
-        until = phrase.ends[-1] + c.OVERHANG
-        ahead = range(place + 1, len(phrase.tokens))
-        barred = [word for word in ahead if phrase.tokens[word].direction == "still"]
-        if cue.function != "negate" and place not in self._directed:
-            barred += self._stance.negative.intersection(ahead[1:])
-        until = min([until, *(phrase.starts[word] for word in barred)])
+        # The gesture is over before any word that is to be still, or that it would contradict.
+        free = cue.function == "negate" or place in self._directed
+        negative, until = () if free else self._stance.negative, phrase.ends[-1] + c.OVERHANG
+        for ahead in range(place + 1, len(phrase.tokens)):
+            if phrase.tokens[ahead].direction == "still" or (ahead in negative and ahead > place + 1):
+                until = phrase.starts[ahead]
+                break
         # Longer, more stressed and exclaimed words get more, and no two get quite the same.
         strength = (
             0.55 * variation(token.lexeme.norm, self._seed + first_word + word + int(time)) - 0.15

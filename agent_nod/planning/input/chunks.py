@@ -78,15 +78,17 @@ class ChunkReader:
         reader = self._reader = self._reader or PhraseReader(self._lexicon, timed=timed)
         self._timed, self._half, self._voice = timed, half, voice
         self._has_times = self._has_times or bool(chunk.words) or chunk.alignment is not None
+        ending = chunk.final or chunk.flush
         if text is not None:
             self._written, self._has_text = self._written + len(text), True
-            yield from reader.add_text(text[:STEP_CHARACTERS])
-            for start in range(STEP_CHARACTERS, len(text), STEP_CHARACTERS):
+            last = max(len(text) - STEP_CHARACTERS, 0)
+            for start in range(0, last, STEP_CHARACTERS):
+                yield from reader.add_text(text[start : min(start + STEP_CHARACTERS, last)])
                 yield None
-                yield from reader.add_text(text[start : start + STEP_CHARACTERS])
+            yield from reader.add_text(text[last:], flush=ending)
         if words:
             yield from self._add_words(reader, words)
-        if chunk.final or chunk.flush:
+        if ending and text is None:
             yield from reader.end_text()
         if voice:
             voice.add(chunk)
