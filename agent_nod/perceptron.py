@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agent_nod.arrays import FloatArray, load_arrays, save_arrays
+from agent_nod.arrays import FloatArray, IntArray, load_arrays, save_arrays
 
 
 @dataclass
@@ -14,10 +14,18 @@ class Perceptron:
 
     def scores(self, inputs: FloatArray) -> FloatArray:
         """Map (rows, inputs) to (rows, labels) logits."""
-        for depth, (weights, bias) in enumerate(self.layers):
-            inputs = (np.maximum(inputs, 0, out=inputs) if depth else inputs).dot(weights)
-            inputs += bias
-        return inputs
+        return self._from_first(inputs.dot(self.layers[0][0]))
+
+    def sparse_scores(self, ones: IntArray) -> FloatArray:
+        """The same, for (rows, few) indices of the inputs that are 1 where all others are 0."""
+        return self._from_first(np.add.reduce(self.layers[0][0].take(ones.T, 0)))
+
+    def _from_first(self, sums: FloatArray) -> FloatArray:
+        sums += self.layers[0][1]
+        for weights, bias in self.layers[1:]:
+            sums = np.maximum(sums, 0, out=sums).dot(weights)
+            sums += bias
+        return sums
 
     def save(self, path: Path) -> None:
         stacked = (np.vstack(layer).astype(np.float16) for layer in self.layers)

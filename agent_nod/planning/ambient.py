@@ -5,7 +5,6 @@ It follows the words one at a time, and never moves before the time that it is g
 
 import math
 from functools import lru_cache
-from math import floor
 from operator import mul
 from random import Random
 
@@ -15,6 +14,7 @@ from agent_nod.planning.style import SpeakingStyle
 from agent_nod_bridge.protocol.plan import Move, Size
 
 UNITS = 1000.0  # to the degree. Whole units add up exactly, so the head ends at rest.
+_ROOM_FOR_A_BEAT = c.BEAT_SECONDS[1] - c.GESTURE_OVERLAP
 
 
 class AmbientMotion:
@@ -32,30 +32,33 @@ class AmbientMotion:
         self._spoken_until = self._moving_until = 0.0
         self._after_edge, self._shift_is_due, self._asking = True, False, False
 
-    def add(self, accent: Accent, earliest: float, *, quiet: bool) -> None:
-        """Move with a word. `quiet` says that a gesture is near, and must stand out."""
-        start, peak, end, stress = accent.start, accent.peak, accent.end, accent.stress
+    def add(self, accent: Accent, earliest: float) -> None:
+        """Move with a word."""
+        start, end = accent.start, accent.end
         if start - self._moving_until > c.SHORTEST_DRIFT:
             self._wait(max(self._moving_until - c.DRIFT_OVERLAP, earliest), start)
         held = (start - self._shifted) / self._hold
         if self._after_edge or start - self._spoken_until > c.EDGE_PAUSE:
             self._shift_is_due = self._shift_is_due or self._asking or held > c.SHORTEST_HOLD
-        self._asking = self._asking and accent.asks
-        if not quiet and peak - c.BEAT_SECONDS[1] > earliest - c.GESTURE_OVERLAP:
+        if self._asking:
+            self._asking = accent.asks
+        peak, stressed = accent.peak, accent.stress > c.LEAST_STRESS
+        if not accent.quiet and peak > earliest + _ROOM_FOR_A_BEAT:
             if accent.asks:
                 if not self._asking:
                     self._ask(max(start, earliest))
-            elif self._shift_is_due or (held > c.LONGEST_HOLD and stress > c.LEAST_STRESS):
+            elif self._shift_is_due or (stressed and held > c.LONGEST_HOLD):
                 self._shift(max(start - c.SHIFT_LEAD, earliest))
             elif accent.ends and held > c.SHORTEST_HOLD and self._draw() < c.CADENCE_SHARE:
                 self._cadence(max(peak - c.SHIFT_LEAD, earliest))
             if end - start > c.LONGEST_STRESSED_WORD:
                 self._beat_through(start, end, earliest)
-            elif stress > c.LEAST_STRESS and peak - self._beaten > c.CLOSEST_BEATS:
-                self._beat(peak, stress, earliest)
+            elif stressed and peak - self._beaten > c.CLOSEST_BEATS:
+                self._beat(peak, accent.stress, earliest)
         self._spoken_until, self._after_edge = end, accent.closes
-        if self._moving_until < end + c.DRIFT_OVERLAP * (1 + accent.closes):
-            self._drift(max(self._moving_until - c.DRIFT_OVERLAP, start, earliest), c.DRIFT_SECONDS)
+        free = self._moving_until - c.DRIFT_OVERLAP
+        if free < (end + c.DRIFT_OVERLAP if accent.closes else end):
+            self._drift(max(free, start, earliest), c.DRIFT_SECONDS)
 
     def finish(self, earliest: float) -> None:
         """Come back to rest. A question's tilt is first held for its answer."""
@@ -139,8 +142,8 @@ class AmbientMotion:
 
     def _move(self, start: float, seconds: float, pitch: float, yaw: float, roll: float) -> None:
         """Turn to these angles."""
-        pitch, yaw, roll = floor(pitch), floor(yaw), floor(roll)
-        first, last = floor(1e3 * start + 1.0) / 1e3, floor(1e3 * (start + seconds)) / 1e3
+        pitch, yaw, roll = pitch // 1.0, yaw // 1.0, roll // 1.0
+        first, last = (1e3 * start // 1.0 + 1.0) / 1e3, 1e3 * (start + seconds) // 1.0 / 1e3
         down, across, over = pitch - self._pitch, yaw - self._yaw, roll - self._roll
         self.moves.append((first, last, down / UNITS, across / UNITS, over / UNITS))
         self._pitch, self._yaw, self._roll = pitch, yaw, roll

@@ -75,17 +75,17 @@ class Speaker:
         return self.scheduler.choose(ranked, phrase.starts[0], phrase.ends[-1])
 
     def _add_timed(self, span: TimedSpan, cues: PhraseCues, plan: Plan) -> None:
-        scheduler, waiting, ends = self.scheduler, self._waiting, span.phrase.ends
-        scheduler.selector.advance(span.starts[0], span.ends[-1])
+        waiting, ends = self._waiting, span.phrase.ends
+        self.scheduler.selector.advance(span.starts[0], span.ends[-1])
         for place, accent in zip(span.places, cues.accents(span), strict=True):
-            due, quiet = [], False
+            due = []
             if waiting:
                 # Both times are estimates, so this holds however the words are timed.
-                quiet = waiting[-1].time < ends[max(place, 0)] + c.QUIET_BEFORE
+                accent.quiet = waiting[-1].time < ends[place if place > 0 else 0] + c.QUIET_BEFORE
                 while waiting and (waiting[-1].word or 0) <= place:
                     due.append(cues.timed(waiting.pop(), span, self._word_count))
             if accent.start >= self._wordless_until:
-                self._move(accent, due, plan, quiet=quiet)
+                self._move(accent, due, plan)
 
     def _add_heard(self, word: HeardWord, cues: PhraseCues, plan: Plan) -> None:
         (accent,), (place,), due = cues.accents(word), word.places, []
@@ -122,14 +122,15 @@ class Speaker:
         cues = [cue for cue in cues if cue.time >= free or cue.priority > c.MOST_VOICE_PRIORITY]
         cues.sort(key=lambda cue: -cue.priority)
         chosen = self.scheduler.choose(cues, accent.peak, accent.peak)
-        self._move(accent, chosen, plan, quiet=bool(chosen))
+        accent.quiet = bool(chosen)
+        self._move(accent, chosen, plan)
 
-    def _move(self, accent: Accent, cues: list[Cue], plan: Plan, *, quiet: bool) -> None:
+    def _move(self, accent: Accent, cues: list[Cue], plan: Plan) -> None:
         scheduler = self.scheduler
-        if self._ambient:
-            self._ambient.add(accent, scheduler.settled_until, quiet=quiet)
-        for cue in cues:
-            plan.gestures.append(scheduler.place(cue))
+        if self._ambient is not None:
+            self._ambient.add(accent, scheduler.settled_until)
+        if cues:
+            plan.gestures += map(scheduler.place, cues)
         scheduler.settle(accent.end - (c.SENTENCE_LEAD if accent.ends else c.LONGEST_LEAD))
 
     def _start_ambient(self, variety: float) -> None:

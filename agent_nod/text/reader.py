@@ -86,7 +86,10 @@ class PhraseReader:
     def _start_text(self) -> MarkupReader:
         """Timed words that ran ahead of the text are paired with it again from the start."""
         if self._aligner:
-            self._marker, self._cutter = PhraseMarker(self._lexicon), PhraseCutter(self._lexicon.language)
+            self._marker, self._cutter = (
+                PhraseMarker(self._lexicon),
+                PhraseCutter(self._lexicon.language),
+            )
             self._aligner.timed += self._as_tokens(self._before_text)
             self._before_text = []
         return MarkupReader(self._lexicon)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from anyascii import anyascii
 
-from agent_nod.arrays import FloatArray, IntArray, load_arrays, save_arrays
+from agent_nod.arrays import IntArray, load_arrays, save_arrays
 from agent_nod.languages.english.spoken import SHORTENED, spoken_words
 from agent_nod.languages.phones import DEMOTED, SYMBOLS, Stress, encode, stress_of
 from agent_nod.perceptron import Perceptron
@@ -21,7 +21,7 @@ LONGEST_WORD = 200  # characters; the rest of a longer one is not pronounced
 # What one letter can sound like.
 _PAIRS = "K S,G Z,K SH,Y UW0,Y UW1,Y UW2,Y AH0,Y UH1,Y ER0,AH0 L,AH0 M,T S,W AA1,W AH1,IH0 Z"
 SOUNDS = [b"", *(encode(s) for s in [*SYMBOLS, *_PAIRS.split(",")] if s.isupper())]
-_STRESSED = np.array([sound != sound.translate(DEMOTED) for sound in SOUNDS])
+_STRESSED = np.array([sound != sound.translate(DEMOTED) for sound in SOUNDS], float)
 
 _REACH, _ENDING, _COUNTS = 5, 4, 6
 _ALPHABET = 28  # the edge of the word, a to z, and the apostrophe
@@ -119,17 +119,10 @@ def letter_features(word: str) -> IntArray:
     return features
 
 
-def one_hot(features: IntArray) -> FloatArray:
-    inputs = np.zeros((len(features), LETTER_INPUTS), np.float32)
-    inputs[np.arange(len(features))[:, None], features] = 1
-    return inputs
-
-
 def guess(model: Perceptron, word: str) -> bytes:
     """Pronounce lower-case letters, with exactly one stressed vowel."""
-    scores = model.scores(one_hot(letter_features(word)))
-    odds = np.exp(scores - scores.max(1, keepdims=True))
+    odds = np.exp(model.sparse_scores(letter_features(word)), dtype=float)
     stressed = int((odds.dot(_STRESSED) / odds.sum(1)).argmax())
-    scores[stressed, ~_STRESSED] = -np.inf
-    sounds = (SOUNDS[sound] for sound in scores.argmax(1))
-    return b"".join(s if i == stressed else s.translate(DEMOTED) for i, s in enumerate(sounds))
+    odds[stressed] *= _STRESSED
+    sounds = enumerate(map(SOUNDS.__getitem__, odds.argmax(1).tolist()))
+    return b"".join([s if i == stressed else s.translate(DEMOTED) for i, s in sounds])

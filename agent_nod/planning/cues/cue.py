@@ -31,6 +31,7 @@ class Accent(Struct, gc=False):
     closes: bool = False  # a clause or a sentence
     ends: bool = False  # a sentence
     asks: bool = False  # it is among a question's last words
+    quiet: bool = False  # a gesture is near, and must stand out
 
 
 def variation(word: str, position: int) -> float:

@@ -95,7 +95,9 @@ class PhraseCues:
         free = cue.function == "negate" or place in self._directed
         negative, until = () if free else self._stance.negative, phrase.ends[-1] + c.OVERHANG
         for ahead in range(place + 1, len(phrase.tokens)):
-            if phrase.tokens[ahead].direction == "still" or (ahead in negative and ahead > place + 1):
+            if phrase.tokens[ahead].direction == "still" or (
+                ahead in negative and ahead > place + 1
+            ):
                 until = phrase.starts[ahead]
                 break
         # Longer, more stressed and exclaimed words get more, and no two get quite the same.

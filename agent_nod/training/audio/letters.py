@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.files import read_text
 from agent_nod.languages.english.pronunciation import (
     LETTER_INPUTS,
     SOUNDS,
     letter_features,
-    one_hot,
 )
 from agent_nod.languages.phones import encode
 from agent_nod.perceptron import Perceptron
@@ -60,7 +60,7 @@ def fit_letters(dictionary: Mapping[str, bytes], seed: int) -> Perceptron:
         order = np.concatenate([random.permutation(len(labels)) for _ in range(EPOCHS)])
         for first in range(0, len(order), BATCH):
             rows = order[first : first + BATCH]
-            yield first / len(order), one_hot(features[rows]), labels[rows]
+            yield first / len(order), _one_hot(features[rows]), labels[rows]
 
     return fit_perceptron([LETTER_INPUTS, *HIDDEN, len(SOUNDS)], batches(), seed)
 
@@ -77,3 +77,9 @@ def _pair(word: str, phones: bytes, costs: Costs) -> list[bytes]:
                     if end not in best or total < best[end][0] - 1e-9:
                         best[end] = total, [*sounds, sound]
     return best[len(phones)][1] if len(phones) in best else []
+
+
+def _one_hot(features: IntArray) -> FloatArray:
+    inputs = np.zeros((len(features), LETTER_INPUTS), np.float32)
+    np.put_along_axis(inputs, features, 1, axis=1)
+    return inputs
