@@ -22,10 +22,8 @@ log = logging.getLogger(__name__)
 # Seconds of one agent's work before the next request is looked at. The first fits a sentence.
 FIRST_SLICE, LATER_SLICE = 0.003, 0.0003
 IDLE_MILLISECONDS = 200
-AWAKE_SECONDS = 0.0002  # after a reply, since a stream's next chunk is often that near
 
-# Plain integers: pyzmq's enums cost a microsecond each time they are used.
-_READABLE, _MORE = int(zmq.POLLIN), int(zmq.SNDMORE)
+_MORE = int(zmq.SNDMORE)  # pyzmq's enums cost a microsecond each time they are used
 
 
 class Server:
@@ -53,15 +51,11 @@ class Server:
 
     def run(self) -> None:
         """Serve until `stop`, then close the sockets."""
-        requests, events = self._sockets.requests, self._sockets.events
-        watched = [(requests, _READABLE), (events, _READABLE)]
-        waiting, next_sweep, awake_until = self._backlog.queues, 0.0, 0.0
+        requests, waiting, next_sweep = self._sockets.requests, self._backlog.queues, 0.0
         try:
             while not self._stopping:
-                awake = waiting or perf_counter() < awake_until
-                for socket, _ in zmq.zmq_poll(watched, 0 if awake else IDLE_MILLISECONDS):
+                for socket, _ in self._sockets.readable(0 if waiting else IDLE_MILLISECONDS):
                     self._receive() if socket is requests else self._greet()
-                    awake_until = perf_counter() + AWAKE_SECONDS
                 if waiting:
                     self._resume()
                 if (now := perf_counter()) > next_sweep:

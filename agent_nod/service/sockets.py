@@ -3,6 +3,7 @@
 import errno
 import socket as plain
 from pathlib import Path
+from time import perf_counter
 
 import zmq
 from zmq.auth.thread import ThreadAuthenticator
@@ -16,6 +17,7 @@ QUEUED_REQUESTS = 8  # per client; beyond this, TCP holds it back
 QUEUED_REPLIES = 20_000  # per client; beyond these, ZeroMQ drops them
 QUEUED_EVENTS = 5_000  # per subscriber
 STALLED_MILLISECONDS = 10_000  # a peer that takes no data for this long is disconnected
+PROMPT_SECONDS = 0.0004  # a client that waits for each reply sends its next request within this
 
 
 class Sockets:
@@ -51,6 +53,18 @@ class Sockets:
                 self.close()
                 reason = error.strerror.partition(" (")[0] if error.strerror else error
                 raise InputError(f"cannot bind {endpoint}: {reason}") from None
+        self._watched = [(self.requests, int(zmq.POLLIN)), (self.events, int(zmq.POLLIN))]
+        self._prompt = False  # whether the last message came promptly
+
+    def readable(self, milliseconds: int) -> list[tuple[zmq.Socket[bytes], int]]:
+        """Wait for a message. Waking is slow, so it does not sleep while they come promptly."""
+        soon = perf_counter() + PROMPT_SECONDS
+        while milliseconds and self._prompt and perf_counter() < soon:
+            if ready := zmq.zmq_poll(self._watched, 0):
+                return ready
+        ready = zmq.zmq_poll(self._watched, milliseconds)
+        self._prompt = perf_counter() < soon
+        return ready
 
     def close(self) -> None:
         if self._authenticator:
