@@ -44,3 +44,20 @@ def load_arrays(path: Path, build: Callable[..., T]) -> T:
     except (OSError, EOFError, ValueError, TypeError, zipfile.BadZipFile, zlib.error) as error:
         reason = str(error).partition(". ")[0]
         raise InputError(f"the model file {path} is missing or damaged: {reason}") from None
+
+
+def packed(features: list[str], embedding: FloatArray) -> dict[str, Any]:
+    """Named vectors, to save. As bytes, they take a quarter of the room."""
+    step = np.abs(embedding).max() / 127
+    return {
+        "features": np.frombuffer("\n".join(features).encode(), np.uint8),
+        "embedding": np.round(embedding / step).astype(np.int8),
+        "step": np.float32(step),
+    }
+
+
+def unpacked(
+    features: IntArray, embedding: IntArray, step: FloatArray, **rest: Any
+) -> tuple[list[str], FloatArray, dict[str, Any]]:
+    """Undo `packed`, and return a file's other arrays too."""
+    return features.tobytes().decode().split("\n"), embedding * step, rest

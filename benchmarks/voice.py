@@ -9,12 +9,11 @@ from itertools import count, cycle
 import msgspec
 import numpy as np
 import psutil
-import soxr
 import zmq
 from alignment import TUNING_TURNS, is_on, people
 from rig import SERVE, assistant_turns, dealer, request, round_trip, running, web_sentences
 
-from agent_nod.training.audio.teacher import Teacher
+from agent_nod.training.audio.teacher import Teacher, teachers_pcm
 from agent_nod.training.audio.voices import synthesise
 from agent_nod_bridge import Client
 from agent_nod_bridge.protocol.audio import to_pcm
@@ -69,7 +68,7 @@ def speed(replies, socket):
     teacher, ours, theirs = Teacher(), 0.0, 0.0
     for text, speech in replies:
         if teacher.knows(text):
-            pcm = to_pcm(soxr.resample(speech.samples, speech.rate, 16_000))
+            pcm = teachers_pcm(speech.samples, speech.rate)
             started = time.perf_counter()
             teacher.words(text, pcm)
             theirs += 1000 * (time.perf_counter() - started)

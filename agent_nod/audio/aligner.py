@@ -12,7 +12,7 @@ from agent_nod.audio.words import (
     AlignedWord,
     FrameBuffer,
     Word,
-    WordTimer,
+    WordQueue,
     speech_among,
 )
 from agent_nod.languages.english.pronunciation import LONGEST_WORD, pronounce
@@ -49,7 +49,7 @@ class WordAligner:
     def __init__(self, language: str = "en") -> None:
         self._english = language.lower().replace("_", "-").partition("-")[0] == "en"
         self._buffer = FrameBuffer()
-        self._words = WordTimer(self._buffer)
+        self._words = WordQueue(self._buffer)
         self._origin = 0  # the frame at which the search begins
         self._now = 0  # frames decided on
         self._search: Search | None = None

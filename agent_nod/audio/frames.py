@@ -9,7 +9,6 @@ import numpy as np
 
 from agent_nod.arrays import FloatArray, IntArray
 from agent_nod.audio import spectrum
-from agent_nod.audio.pcm import PcmReader, check_rate
 from agent_nod.audio.spectrum import AHEAD, BEHIND, FRAME_RATE, LOUDNESS, SILENCE
 from agent_nod.languages.phones import CONSONANTS, VOWELS
 from agent_nod.perceptron import Perceptron
@@ -39,9 +38,8 @@ class AudioAnalyser:
     """Turns one stream of audio into `Frames`, which trail it by 60 to 80 ms."""
 
     def __init__(self, sample_rate: int) -> None:
-        check_rate(sample_rate)
-        self.sample_rate = int(sample_rate)
-        self._reader, self._network = PcmReader(), _network()
+        self.sample_rate, self._network = sample_rate, _network()
+        self._odd = b""  # half a sample
         self._window = spectrum.hann(self.sample_rate)
         self._samples: FloatArray = np.zeros(len(self._window) // 2)  # from the next frame on
         self._measures = np.full((BEHIND, spectrum.COLUMNS), SILENCE, np.float32)
@@ -54,11 +52,10 @@ class AudioAnalyser:
         return self._received / self.sample_rate
 
     def feed(self, audio: bytes | bytearray) -> Frames:
-        """Take 16-bit little-endian mono PCM cut anywhere.
-
-        An `InputError` leaves the stream as it was.
-        """
-        samples = self._reader.read(audio)
+        """Take 16-bit little-endian mono PCM cut anywhere."""
+        joined = self._odd + audio
+        samples = np.frombuffer(joined, "<i2", len(joined) // 2)
+        self._odd = joined[samples.nbytes :]
         self._received += len(samples)
         step = _BLOCK * self.sample_rate // FRAME_RATE
         if len(samples) <= step:

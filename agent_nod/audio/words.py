@@ -65,7 +65,7 @@ def speech_among(rows: FloatArray) -> IntArray:
     return (rows[:, GAP] < _SPEECH).nonzero()[0]
 
 
-class WordTimer:
+class WordQueue:
     """Settles `waiting` words in order.
 
     `edges` are the frames at which the next word's phones start, and that at which it ends.

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from agent_nod.cli import demo, evaluate, motion, plan, rebuild, serve, train
+from agent_nod.cli import demo, evaluate, plan, rebuild, serve, train
+from agent_nod.cli.motion import commands as motion
 from agent_nod_bridge.cli import commands as bridge
 from agent_nod_bridge.cli.running import BRIDGE_EXTRAS, run
 

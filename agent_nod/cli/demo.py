@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from agent_nod.cli import options
-from agent_nod_bridge.cli.commands import WEB_PORT, Events, Port, Requests, _stop_on_signals
+from agent_nod_bridge.cli.commands import WEB_PORT, Events, Port, Requests
+from agent_nod_bridge.cli.running import stop_on_signals
 from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ def demo(
     key_words: options.KeyWords = None,
 ) -> None:
     """Watch a head speak and nod in the browser."""
+    planner = options.make_planner(model, None, style, spacy_model, key_words)
     import webbrowser
 
     from agent_nod.service.server import Server
@@ -39,8 +41,8 @@ def demo(
     from agent_nod_bridge.adapters.websocket import WebSocketBridge
 
     handlers = {"voice": Voice(voice).answer}  # it may download, so Ctrl+C must still work
-    stop = _stop_on_signals()
-    server = Server(options.make_planner(model, None, style, spacy_model, key_words), bind, publish)
+    stop = stop_on_signals()
+    server = Server(planner, bind, publish)
     with server.running():
         web = WebSocketBridge(
             "127.0.0.1",

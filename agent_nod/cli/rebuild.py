@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from agent_nod.cli import motion
+from agent_nod.cli.motion import commands as motion
 from agent_nod.cli.options import Force
 from agent_nod.outputs import Outputs
 from agent_nod_bridge import InputError

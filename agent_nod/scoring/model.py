@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from agent_nod.files import write_text
-from agent_nod.scoring.features import NAMES, NUMBERS
+from agent_nod.scoring.features import CATEGORICAL, NUMERIC
 from agent_nod.scoring.hmm import HmmPair
 from agent_nod.scoring.scorer import Scorer, Weights
 from agent_nod_bridge import InputError
@@ -42,8 +42,8 @@ class NodModel(_Versioned):
             raise ValueError("a scorer is missing")
         for scorer in self.scorers.values():
             for linear in filter(None, (scorer.emphasis, scorer.agreement)):
-                known = linear.numbers.keys() <= set(NUMBERS) and linear.names.keys() <= set(NAMES)
-                if not (known and linear.numbers):
+                unknown = (linear.numbers.keys() - NUMERIC) | (linear.names.keys() - CATEGORICAL)
+                if unknown or not linear.numbers:
                     raise ValueError("a scorer's features are not this version's")
 
     def scorer(self, name: str) -> Scorer:

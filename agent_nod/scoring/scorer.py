@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from agent_nod.scoring.features import Names, Numbers, word_features
+from agent_nod.scoring.features import Categorical, Numeric, word_features
 from agent_nod.scoring.hmm import HmmPair, centred_trigrams, symbols
 from agent_nod.text.analysis import Analysis
 
@@ -22,7 +22,7 @@ class Linear(Struct):
     numbers: dict[str, Weight]
     names: dict[str, dict[str, Weight]]
 
-    def logits(self, numbers: Numbers, names: Names) -> list[float]:
+    def logits(self, numbers: Numeric, names: Categorical) -> list[float]:
         terms = [map(mul, numbers[name], repeat(weight)) for name, weight in self.numbers.items()]
         terms += [map(table.get, names[name], repeat(0.0)) for name, table in self.names.items()]
         return list(map(sum, zip(*terms, strict=True), repeat(self.bias)))

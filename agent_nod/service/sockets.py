@@ -2,6 +2,7 @@
 
 import errno
 import socket as plain
+from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 
@@ -56,7 +57,7 @@ class Sockets:
         self._watched = [(self.requests, int(zmq.POLLIN)), (self.events, int(zmq.POLLIN))]
         self._prompt = False  # whether the last message came promptly
 
-    def readable(self, milliseconds: int) -> list[tuple[zmq.Socket[bytes], int]]:
+    def readable(self, milliseconds: int) -> Sequence[tuple[object, int]]:
         """Wait for a message. Waking is slow, so it does not sleep while they come promptly."""
         soon = perf_counter() + PROMPT_SECONDS
         while milliseconds and self._prompt and perf_counter() < soon:

@@ -37,6 +37,8 @@ class Aligner:
         words that outlast the text stay in `timed`.
         """
         while self.timed:
+            if not (self.written or closed) and self.timed[0].lexeme.norm:
+                return  # even a sign such as "&" may yet be written
             if self._last and not self.timed[0].lexeme.letters and not self._same(0, 0):
                 yield self._speak(self._last, last_of_phrase=True)  # punctuation that was timed
                 continue

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from agent_nod.arrays import FLOAT, FloatArray, load_arrays, save_arrays
+from agent_nod.arrays import FLOAT, FloatArray, load_arrays, packed, save_arrays, unpacked
 from agent_nod.cache import cached
 from agent_nod.languages.lexeme import Features
 
@@ -46,14 +47,10 @@ class Network:
         return rows, np.vstack([self.bias, self.embedding])
 
     def save(self, path: Path) -> None:
-        """Store the embedding as bytes, which makes the file a quarter of the size."""
-        step = np.abs(self.embedding).max() / 127
         save_arrays(
             path,
-            features=np.frombuffer("\n".join(self.features).encode(), np.uint8),
+            **packed(self.features, self.embedding),
             labels=self.labels,
-            embedding=np.round(self.embedding / step).astype(np.int8),
-            step=np.float32(step),
             bias=np.float32(self.bias),
             output=np.float32(self.output),
             output_bias=np.float32(self.output_bias),
@@ -61,15 +58,9 @@ class Network:
 
     @classmethod
     def load(cls, path: Path) -> "Network":
-        def build(
-            features: FloatArray,
-            labels: FloatArray,
-            embedding: FloatArray,
-            step: FloatArray,
-            **layers: FloatArray,
-        ) -> "Network":
-            names = features.tobytes().decode().split("\n")
-            return cls(names, labels.tolist(), embedding * step, **layers)
+        def build(labels: FloatArray, **stored: Any) -> "Network":
+            features, embedding, layers = unpacked(**stored)
+            return cls(features, labels.tolist(), embedding, **layers)
 
         return load_arrays(path, build)
 

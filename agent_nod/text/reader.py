@@ -6,7 +6,7 @@ from itertools import islice
 
 from agent_nod.text.alignment import Aligner, Written
 from agent_nod.text.lexicon import Lexicon
-from agent_nod.text.markup import MarkupReader
+from agent_nod.text.markup.reader import MarkupReader
 from agent_nod.text.phrases import PhraseCutter, PhraseMarker
 from agent_nod.text.tokens import Phrase, TimedSpan, Token, span_of, stroke_of
 from agent_nod_bridge import TimedWord

@@ -7,10 +7,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from agent_nod.arrays import FloatArray, load_arrays, save_arrays
+from agent_nod.arrays import FloatArray, load_arrays, packed, save_arrays, unpacked
 from agent_nod.cache import cached
 from agent_nod.languages.lexeme import Lexeme
 
@@ -103,24 +104,14 @@ class Classifier:
         return vector.tobytes()
 
     def save(self, path: Path) -> None:
-        """Store the embedding as bytes, which makes the file a quarter of the size."""
-        step = np.abs(self.embedding).max() / 127
-        save_arrays(
-            path,
-            features=np.frombuffer("\n".join(self.features).encode(), np.uint8),
-            embedding=np.round(self.embedding / step).astype(np.int8),
-            step=np.float32(step),
-            **{f"layer{depth}": np.float16(layer) for depth, layer in enumerate(self.layers)},
-        )
+        layers = {f"layer{depth}": np.float16(layer) for depth, layer in enumerate(self.layers)}
+        save_arrays(path, **packed(self.features, self.embedding), **layers)
 
     @classmethod
     def load(cls, path: Path) -> "Classifier":
-        def build(
-            features: FloatArray, embedding: FloatArray, step: FloatArray, **layers: FloatArray
-        ) -> "Classifier":
-            names = features.tobytes().decode().split("\n")
-            ordered = [layers[name].astype(np.float32) for name in sorted(layers)]
-            return cls(names, embedding * step, ordered)
+        def build(**stored: Any) -> "Classifier":
+            features, embedding, layers = unpacked(**stored)
+            return cls(features, embedding, [layers[n].astype(np.float32) for n in sorted(layers)])
 
         return load_arrays(path, build)
 

@@ -55,7 +55,7 @@ def save_overlay(
             )
             picture = np.vstack([picture, _strip(size[0], time, times, angles, marks)])
             if not index:
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
             frame.pts, frame.time_base = round(10_000 * time), Fraction(1, 10_000)
             container.mux(stream.encode(frame))

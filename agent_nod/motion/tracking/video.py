@@ -83,7 +83,7 @@ def _open(path: Path) -> InputContainer:
 def _decode(
     container: InputContainer, stream: VideoStream, colour: bool
 ) -> Iterator[tuple[float, Image]]:
-    stream.thread_count = 1  # videos run side by side instead
+    stream.codec_context.thread_count = 1  # videos run side by side instead
     origin = _first_second(container)
     leap = LEAP if _is_joinable(container) else np.inf
     interval = 1 / float(stream.guessed_rate or 25)

@@ -1,6 +1,5 @@
 """Tracks in tables: each tracker's columns, units and signs."""
 
-import logging
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +14,9 @@ from agent_nod.motion.tracks.track import Track, Unit
 from agent_nod.tables import Table, read_table
 from agent_nod_bridge import InputError
 
-log = logging.getLogger(__name__)
-
 MIN_CONFIDENCE = 0.5  # OpenFace's; below it the pose is a guess
+LEAST_RADIANS = 0.03  # that a living head covers
+OURS = "face_width"  # a column that shows a table to be from `motion track`
 DEGREES_PER = dict.fromkeys(["rad", "rads", "radian", "radians"], 180 / np.pi)
 DEGREES_PER |= dict.fromkeys(["deg", "degs", "degree", "degrees", "°"], 1.0)
 _UNIT = re.compile(r"(.{1,20}?)[_(\[/]{1,2}(?:in_)?([^_(\[/)\]]+)[)\]]?")
@@ -51,7 +50,7 @@ def read_track_table(
 ) -> Track:
     """With `flow`, a table that has both velocities and angles is read for its velocities."""
     headers = [(*layout.needs, *layout.axes) for layout in LAYOUTS]
-    keep = [*CLOCKS, *FRAMES, *LABELS, *SUCCESSES, "confidence"]
+    keep = [*CLOCKS, *FRAMES, *LABELS, *SUCCESSES, "confidence", OURS]
     keep += [layout.roll for layout in LAYOUTS if layout.roll]
     table = read_table(path, *headers, keep=keep, rename=without_unit)
     if not len(table):
@@ -93,6 +92,20 @@ def _values(table: Table, layout: Layout, radians: bool) -> FloatArray:
         return values
     units = [table.unit(name, DEGREES_PER) for name in names]
     usual = layout.angles or ("rad" if radians else next(filter(None, units), None))
-    if usual is None and 0 < np.nanmax(np.abs(values), initial=0) < np.pi / 2:
-        log.warning("%s: no angle passes 1.6 degrees; for radians, add --radians", table.path)
+    if usual is None and OURS not in table:
+        _refuse_radians(table, values[np.isfinite(values.sum(axis=1))])
     return values * [DEGREES_PER[unit or usual or "deg"] for unit in units]
+
+
+def _refuse_radians(table: Table, angles: FloatArray) -> None:
+    """Read as degrees, radians would pass for a head that never nods by even one."""
+    if len(angles) < 3 or np.abs(angles).max() > np.pi / 2:
+        return
+    # A still head's track is a tracker's jitter, which changes in full from frame to frame.
+    smooth = np.diff(angles, axis=0).std(axis=0) < angles.std(axis=0) / 2
+    reach = np.ptp(angles, axis=0)
+    if reach[1] < 1 and (smooth & (reach > LEAST_RADIANS) & (reach < 1)).any():
+        raise InputError(
+            f"{table.path}: no angle passes 1.6, so they may be radians; add --radians, "
+            "or head the columns like `pitch (deg)`"
+        )

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterator
 
 from agent_nod.audio import AudioAnalyser, Frames
-from agent_nod.audio.pcm import PcmReader
+from agent_nod.audio.pcm import HEAD, refuse_file
 from agent_nod_bridge import InputError
 from agent_nod_bridge.messages import Listen
 from agent_nod_bridge.protocol.utterance import MAX_SECONDS, Utterance
@@ -23,7 +23,7 @@ class AudioInput:
     def __init__(self, sample_rate: int | None) -> None:
         self.rate = sample_rate or 0
         self.kept, self.dropped = bytearray(), 0  # and how many bytes came before those
-        self._pcm = PcmReader()
+        self._head = b""
 
     @property
     def seconds(self) -> float:
@@ -34,7 +34,7 @@ class AudioInput:
         if rate != self.rate and self.seconds:
             raise InputError(f"`sample_rate` was {self.rate}, and cannot change within a stream")
         if chunk.audio:
-            self._pcm.check(chunk.audio)
+            refuse_file(self._head, chunk.audio)
             if not rate:
                 raise InputError("the first `audio` needs its `sample_rate`")
             if self.seconds + len(chunk.audio) / 2 / rate > MAX_SECONDS:
@@ -45,7 +45,7 @@ class AudioInput:
     def add(self, chunk: Utterance | Listen) -> None:
         self.rate = chunk.sample_rate or self.rate
         if chunk.audio:
-            self._pcm.read(chunk.audio)
+            self._head += chunk.audio[: HEAD - len(self._head)]
             self.kept += chunk.audio
 
     def drop_before(self, seconds: float) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agent_nod.arrays import IntArray
-from agent_nod.training.audio.teacher import RATE, Teacher, Unit, teachers_pcm
-from agent_nod.training.audio.voices import synthesise
+from agent_nod.training.audio.teacher import RATE, Teacher, teachers_pcm
+from agent_nod.training.audio.voices import Unit, synthesise
 
 log = logging.getLogger(__name__)
 

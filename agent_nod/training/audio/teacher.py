@@ -1,20 +1,18 @@
 """PocketSphinx's forced alignment, which labels our training speech and is our baseline."""
 
-import numpy as np
 import soxr
 from pocketsphinx import Decoder
 
 from agent_nod.arrays import FloatArray
+from agent_nod.training.audio.voices import Unit
+from agent_nod_bridge.protocol.audio import to_pcm
 
 RATE = 16_000
-
-Unit = tuple[str, float, float]  # a phone or word, and its start and end in seconds
 
 
 def teachers_pcm(samples: FloatArray, rate: int) -> bytes:
     """16-bit samples at `RATE`."""
-    resampled = np.clip(soxr.resample(samples, rate, RATE), -1, 1)
-    return bytes((resampled * 32767).astype(np.int16).tobytes())
+    return to_pcm(soxr.resample(samples, rate, RATE))
 
 
 class Teacher:

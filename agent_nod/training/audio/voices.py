@@ -23,7 +23,7 @@ from agent_nod.arrays import FloatArray
 from agent_nod.service.voice import voice_files
 
 Span = tuple[float, float]
-Unit = tuple[str, float, float]  # a phone or word as an engine timed it
+Unit = tuple[str, float, float]  # a phone or word, and its start and end in seconds
 
 
 class Speech(NamedTuple):

@@ -13,7 +13,7 @@ from sklearn.metrics import precision_recall_curve
 
 from agent_nod.arrays import FloatArray
 from agent_nod.planning.style import DEFAULT_NODS
-from agent_nod.scoring.features import NAMES, NUMBERS, word_features
+from agent_nod.scoring.features import CATEGORICAL, NUMERIC, word_features
 from agent_nod.scoring.hmm import HmmPair, centred_trigrams
 from agent_nod.scoring.scorer import Calibration, Linear, Weights
 from agent_nod.training.examples import Example
@@ -76,7 +76,7 @@ def fit_hmm_scorer(table: WordTable) -> Weights:
 
 def fit_default_scorer(table: WordTable, without: Collection[str] = ()) -> Weights:
     """`without` names features, or "signals", "speakers" or "agreement", to leave out."""
-    features = [feature for feature in (*NUMBERS, *NAMES) if feature not in without]
+    features = [feature for feature in (*NUMERIC, *CATEGORICAL) if feature not in without]
     learnt = [feature for feature in features if feature != "unstressed"]
     speakers = "speakers" not in without
     agreeing = table.agreeing & table.known
@@ -110,10 +110,10 @@ FITTERS: dict[ScorerName, Callable[[WordTable], Weights]] = {
 def _fit(
     table: WordTable, rows: Labels, labels: Labels, features: Sequence[str], *, speakers: bool
 ) -> Linear:
-    numbers = [feature for feature in features if feature in NUMBERS]
+    numbers = [feature for feature in features if feature in NUMERIC]
     values = np.array([table.numbers[feature] for feature in numbers]).T[rows]
     spread = values.std(axis=0) + 1e-3
-    names = {f: _one_hot(table.names[f], rows, RAREST_NAME) for f in features if f in NAMES}
+    names = {f: _one_hot(table.names[f], rows, RAREST_NAME) for f in features if f in CATEGORICAL}
     blocks = [(values - values.mean(axis=0)) / spread, *(NAME_SCALE * m for _, m in names.values())]
     if speakers:  # people differ far more than words do; their offsets are fitted, then dropped
         blocks.append(SPEAKER_SCALE * _one_hot(table.recordings, rows, 1)[1])

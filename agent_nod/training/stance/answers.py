@@ -1,9 +1,14 @@
 """Reads replies that people labelled: a table of `label` and `text`."""
 
+import logging
+from collections import Counter
 from pathlib import Path
 from typing import Literal
 
-from agent_nod.tables import read_table
+from agent_nod.tables import column_key, read_table
+from agent_nod_bridge import InputError
+
+log = logging.getLogger(__name__)
 
 Answer = Literal["yes", "no", "failure", "maybe", "other"]
 
@@ -26,6 +31,13 @@ def read_answers(*paths: Path) -> dict[Answer, list[str]]:
     answers: dict[Answer, list[str]] = {}
     for path in paths:
         table = read_table(path, ["label", "text"])
+        others: Counter[str] = Counter()
         for label, text in zip(table.text("label"), table.text("text"), strict=True):
-            answers.setdefault(_LABELS.get(label.lower(), "other"), []).append(text)
+            answer = _LABELS.get(column_key(label), "other")
+            answers.setdefault(answer, []).append(text)
+            others[label] += answer == "other"
+        if others.total() == len(table):
+            raise InputError(f"{path} has no `label` that is yes, no or failure")
+        for label, count in (+others).most_common(5):
+            log.info("%s: %d rows labelled %.40r are neither yes nor no", path, count, label)
     return answers

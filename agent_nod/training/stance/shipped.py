@@ -7,7 +7,7 @@ from pathlib import Path
 from agent_nod.languages.english.classifier import Classifier
 from agent_nod.text.analysis import load_lexicon
 from agent_nod.text.lexicon import Lexicon
-from agent_nod.text.markup import MarkupReader
+from agent_nod.text.markup.reader import MarkupReader
 from agent_nod.text.sentences import SentenceSplitter
 from agent_nod.training.stance.answers import read_answers
 from agent_nod.training.stance.fitting import fit_classifier

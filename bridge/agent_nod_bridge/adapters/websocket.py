@@ -120,12 +120,10 @@ class WebSocketBridge:
         for count in range(MOST_AT_ONCE):
             if not (event := events.receive(0 if count else 0.25)):
                 break
-            if (
-                isinstance(event, messages.Welcome)
-                or None in self._peers
-                or event.agent in self._peers
-            ):
-                sampler.add_angles(event)
+            peers = self._peers
+            wanted = isinstance(event, messages.Welcome) or None in peers or event.agent in peers
+            sampler.add_angles(event, wanted=wanted)
+            if wanted:
                 followed.append(event)
         return followed
 

@@ -21,11 +21,16 @@ class Sampler:
         self._fps = fps
         self._open: dict[tuple[str, str | None, bool], Curve] = {}
 
-    def add_angles(self, event: Event) -> None:
-        """Fill in a plan's `angles` unless its request asked for them. Give it every event."""
+    def add_angles(self, event: Event, *, wanted: bool = True) -> None:
+        """Fill in a plan's `angles` unless its request asked for them.
+
+        Give it every event, even one whose angles are not `wanted`, since the next builds on it.
+        """
         match event:
-            case PlanMessage(angles=None):
+            case PlanMessage(angles=None) if wanted:
                 self._sample(event)
+            case PlanMessage(angles=None, final=False):
+                self._curve_of(event).extend(event)
             case PlanMessage(final=True):
                 self._open.pop(_key(event), None)
             case CancelEvent(agent=agent, id=id):
@@ -34,12 +39,16 @@ class Sampler:
             case Welcome():
                 self._open.clear()
 
-    def _sample(self, plan: PlanMessage) -> None:
+    def _curve_of(self, plan: PlanMessage) -> Curve:
         curve = self._open.pop(_key(plan), None) or Curve()
         if not plan.final:
             self._open[_key(plan)] = curve
         if len(self._open) > MAX_OPEN:
             del self._open[next(iter(self._open))]
+        return curve
+
+    def _sample(self, plan: PlanMessage) -> None:
+        curve = self._curve_of(plan)
         starts = [*(gesture.start for gesture in plan.gestures), *(move[0] for move in plan.moves)]
         since = max(min([curve.end, *starts]), plan.now or 0.0)
         curve.extend(plan)

@@ -1,8 +1,6 @@
 """`agent-nod bridge`: make a head move."""
 
 import logging
-import signal
-import threading
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -64,7 +62,7 @@ def websocket(
             f"anyone who reaches {host} could read and move every agent; "
             "use a proxy that authenticates, or pass --insecure"
         )
-    stop = _stop_on_signals()
+    stop = running.stop_on_signals()
     web = WebSocketBridge(host, port, server=server, events=events, keys=keys, origins=origin or ())
     log.info("listening on ws://%s", web.address)
     web.run(stop)
@@ -90,7 +88,7 @@ def vmc(
     from agent_nod_bridge.clients.subscriber import Subscriber
 
     with Subscriber(events, agent=agent, keys=keys) as subscriber:
-        run(subscriber, to, offset, _stop_on_signals(), ambient=ambient)
+        run(subscriber, to, offset, running.stop_on_signals(), ambient=ambient)
 
 
 @app.command()
@@ -113,16 +111,8 @@ def vhmsg(
 
     logging.getLogger("stomp.py").setLevel(logging.CRITICAL)  # it would log every retry
     with Client(server, keys=keys) as client:
-        run(client, broker, scope, agent or (), _stop_on_signals())
+        run(client, broker, scope, agent or (), running.stop_on_signals())
 
 
 def main() -> None:
     running.run(app, "agent-nod-bridge", "./bridge", running.BRIDGE_EXTRAS)
-
-
-def _stop_on_signals() -> threading.Event:
-    """Return an event that Ctrl+C and SIGTERM set, so that an adapter can take its leave."""
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
-    return stop

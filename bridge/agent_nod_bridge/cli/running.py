@@ -2,7 +2,9 @@
 
 import io
 import logging
+import signal
 import sys
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,6 +49,14 @@ def run(app: typer.Typer, name: str, folder: str, extra_by_module: Mapping[str, 
             raise
         install = f'pip install "{folder}[{extra}]"'
         sys.exit(f"error: this needs an extra; in the agent-nod folder: {install}")
+
+
+def stop_on_signals() -> threading.Event:
+    """Return an event that Ctrl+C and SIGTERM set, so that an adapter can take its leave."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
 
 
 def set_log_level(level: str) -> str:

@@ -15,7 +15,7 @@ from agent_nod_bridge.messages import Pong
 from agent_nod_bridge.protocol.errors import ServiceTimeoutError, UnreachableError
 
 FIRST_RETRY = 400  # milliseconds without a connection, after which it is started afresh
-_NO_WAIT = int(zmq.NOBLOCK)
+_NO_WAIT, _PATIENCE = int(zmq.NOBLOCK), int(zmq.RCVTIMEO)  # pyzmq's own names are slow
 
 
 class Client(Session):
@@ -46,7 +46,7 @@ class Client(Session):
             deadline = time.monotonic() + self.timeout
             self._send(data, deadline)
             try:
-                self._socket.rcvtimeo = _milliseconds_until(deadline)
+                self._socket.set(_PATIENCE, _milliseconds_until(deadline))
                 return messages.decode_reply(self._socket.recv())
             except BaseException as error:
                 self._reopen()  # so that a late reply is not taken for the next request's

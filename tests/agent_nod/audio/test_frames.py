@@ -47,18 +47,18 @@ def test_pitch_is_in_semitones_above_55_hertz(rate, hertz):
 
 
 @pytest.mark.parametrize("kind", ["WAV", "FLAC", "OGG", "MP3", "AIFF"])
-def test_a_file_sent_as_pcm_is_refused_by_name_and_changes_nothing(samples, kind):
+def test_a_file_sent_as_pcm_is_refused_by_name_and_changes_nothing(planner, samples, kind):
     soundfile.write(file := io.BytesIO(), samples, 16_000, format=kind)
-    analyser = AudioAnalyser(16_000)
+    stream = planner.stream(timed=True, sample_rate=16_000)
     with pytest.raises(InputError, match=f"(?i){kind}"):
-        analyser.feed(file.getvalue())
-    assert_same(analyser.feed(samples.tobytes()), AudioAnalyser(16_000).feed(samples.tobytes()))
+        stream.feed(audio=file.getvalue())
+    assert stream.feed(audio=samples, final=True) == planner.plan(audio=samples, sample_rate=16_000)
 
 
 @pytest.mark.parametrize("rate", [0, 16, 96_000, "16000"])
-def test_a_rate_out_of_range_is_refused(rate):
+def test_a_rate_out_of_range_is_refused(planner, samples, rate):
     with pytest.raises(InputError, match="sample_rate"):
-        AudioAnalyser(rate)
+        planner.plan(audio=samples, sample_rate=rate)
 
 
 def test_files_are_mixed_down_and_brought_into_range(samples, tmp_path):

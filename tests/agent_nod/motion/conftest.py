@@ -86,7 +86,7 @@ def turned(image, pitch=0.0, yaw=0.0, roll=0.0, width=100):
 def save_video(path, images, times=None, fps=25, rotation=0, pixel_aspect=None):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps, {"preset": "ultrafast", "crf": "15"})
-        stream.codec_context.time_base, stream.thread_count = Fraction(1, 1000), 1
+        stream.codec_context.time_base, stream.codec_context.thread_count = Fraction(1, 1000), 1
         if pixel_aspect:
             stream.codec_context.sample_aspect_ratio = pixel_aspect
         if rotation:
@@ -95,7 +95,7 @@ def save_video(path, images, times=None, fps=25, rotation=0, pixel_aspect=None):
             stream.set_display_rotation(rotation)
         for index, image in enumerate(images):
             if not index:
-                stream.height, stream.width = image.shape
+                stream.codec_context.height, stream.codec_context.width = image.shape
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "gray")
             frame.pts = round(1000 * (index / fps if times is None else times[index]))
             frame.time_base = Fraction(1, 1000)

@@ -145,9 +145,22 @@ def test_two_people_are_told_apart_by_name(read):
         ),
         ("frame,pitch,yaw", rows(FRAME, PITCH, YAW), "no time column; .* --fps"),
         ("time,pitch,yaw", rows(0, PITCH, YAW), "the same time; .* --fps"),
+        ("time,pitch,yaw", rows(TIME, *RADIANS), "may be radians; add --radians"),
         ("Timecode,HeadPitch,HeadYaw", rows("noon", *RADIANS), "line 2: the timecode 'noon'"),
     ],
 )
 def test_what_is_ambiguous_is_refused(read, header, lines, cause):
     with pytest.raises(InputError, match=cause):
         read(header, lines)
+
+
+def test_slight_degrees_are_not_taken_for_radians(read):
+    jitter = np.random.default_rng(0).normal(0, 0.1, (2, len(TIME)))
+    for header, columns in [
+        ("time,pitch,yaw", jitter),
+        ("time,pitch,yaw", [PITCH / 4, YAW / 20]),
+        ("time,pitch (deg),yaw (deg)", RADIANS),
+        ("time,pitch,yaw,face_width", [*RADIANS, 100]),
+    ]:
+        track = read(header, rows(TIME, *columns))
+        assert np.ptp(track.position[:, 1]) == pytest.approx(np.ptp(columns[0]), rel=0.1)

@@ -66,6 +66,12 @@ def test_text_cut_anywhere_gives_the_plan_of_the_whole(planner, text, options, d
         assert whole.angles == Curve(whole).sample(options["fps"])
 
 
+def test_a_timed_sign_waits_for_its_text(planner):
+    text, words = "Yes, & more.", timed("yes & more")
+    chunks = [{"text": text[:5]}, {"words": words}, {"text": text[5:]}]
+    assert streamed(planner.stream(timed=True), chunks) == planner.plan(text, words=words)
+
+
 @settings(max_examples=200)
 @given(TEXTS, OPTIONS, st.data())
 def test_text_and_timed_words_interleave_in_any_order(planner, text, options, data):

@@ -211,7 +211,7 @@ def test_an_idle_stream_gives_up_its_room_and_its_sender_is_told(wire, monkeypat
 def test_a_fault_of_our_own_is_not_blamed_on_the_request(wire, planner, monkeypatch, caplog):
     wire.ask(id="u", text="A secret", final=False)
     with monkeypatch.context() as broken:
-        broken.setattr(planner.text_models, "tagger", None)
+        broken.setattr(planner.text_models, "acts", None)
         assert wire.ask(id="u", text=" plan. ", final=False)["code"] == "internal"
     assert "secret" not in caplog.text
     assert wire.ask(type="ping")["counts"]["open_streams"] == 0

@@ -63,3 +63,13 @@ def test_replies_are_scored_by_their_label(planner, tmp_path):
     scores = {name: share for name, *share in score_answers(planner, read_answers(path))}
     assert scores["A yes gets an agreeing nod"] == scores["A yes gets a shake"] == [1, 2]
     assert scores["A refusal or a failure gets a shake"] == [1, 1]
+
+
+def test_replies_are_scored_with_no_corpus_unless_their_labels_are_unknown(cli, tmp_path):
+    path = tmp_path / "replies.csv"
+    path.write_text("label;text\nYes;Of course.\nNotify Failure;I can't.\nunsure;Well.\n")
+    result = cli("evaluate", "--answers", path)
+    assert result.stdout.count("100.0%  1 of 1") == 2
+    assert "labelled 'unsure'" in result.stderr
+    path.write_text("label,text\n1,Of course.\n0,I can't.\n")
+    assert "no `label` that is yes, no or failure" in cli("evaluate", "--answers", path).stderr

@@ -1,6 +1,7 @@
 import base64
 import json
 import socket
+import time
 from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
@@ -72,6 +73,32 @@ def test_a_streams_angles_add_up_to_the_whole_curve(server, planner, bridge, sty
     whole = Curve(planner.plan(TEXT, style=style)).sample(60)
     assert len(events) > 2
     assert (pitch, yaw) == (whole.pitch, whole.yaw)
+
+
+def test_a_page_that_comes_and_goes_gets_each_utterances_own_angles(server, planner, bridge):
+    whole = Curve(planner.plan(TEXT, seed=0)).sample(60)
+    with (
+        Client(server.endpoint, agent="bob") as client,
+        welcomed(bridge.address, "?agent=eve") as eve,
+    ):
+
+        def unseen(text, **fields):
+            client.speak(text, seed=0, **fields)
+            client.cancel(agent="eve")
+            assert receive(eve)["type"] == "cancel"  # so the bridge has had both events
+
+        unseen(TEXT[:40], final=False)
+        with welcomed(bridge.address, "?agent=bob") as peer:
+            client.speak(TEXT[40:])
+            late = receive(peer)["angles"]
+            client.speak("Yes, that is all. ", final=False)
+            receive(peer)
+        time.sleep(0.1)  # for the bridge to see the page leave
+        unseen("")
+        with welcomed(bridge.address, "?agent=bob") as peer:
+            client.speak(TEXT, seed=0)
+            assert receive(peer)["angles"]["yaw"] == whole.yaw
+    assert late["yaw"] == whole.yaw[round(late["start"] * 60) :]
 
 
 def test_listening_is_sampled_from_now(server, bridge):

@@ -1,4 +1,4 @@
-"""`agent-nod motion`: head motion from video."""
+"""The `motion` commands, of which `track` and `style` are here."""
 
 import sys
 from pathlib import Path
@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from agent_nod.cli import motion_nods, motion_studies
-from agent_nod.cli.motion_options import Detector, Face, Fps, Inputs, Jobs, Radians, Scheduler
+from agent_nod.cli.motion import nods, studies
+from agent_nod.cli.motion.options import Detector, Face, Fps, Inputs, Jobs, Radians, Scheduler
 from agent_nod.cli.options import Force
 from agent_nod_bridge import InputError
 
@@ -54,7 +54,7 @@ def track(
     raise typer.Exit(1 if failures else 0)
 
 
-app.command()(motion_nods.nods)
+app.command()(nods.nods)
 
 
 @app.command()
@@ -113,5 +113,5 @@ def style(
         print("{}: pitch {:g}, yaw {:g}, roll {:g} degrees".format(name, *axes))
 
 
-for command in (motion_studies.kinemes, motion_studies.classify, motion_studies.similarity):
+for command in (studies.kinemes, studies.classify, studies.similarity):
     app.command()(command)

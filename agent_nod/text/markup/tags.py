@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import regex
 
-from agent_nod.text.actions import is_sound
+from agent_nod.text.markup.actions import is_sound
 
 LONGEST_BREAK = 10.0  # seconds, the most that speech engines allow
 BREAK_SECONDS = {"none": 0.0, "x-weak": 0.1, "weak": 0.2, "strong": 0.7, "x-strong": 1.2}
@@ -52,7 +52,7 @@ _ATTRIBUTES = regex.compile(rf"(?:{_FLAG})*+(?:$|\s+[\w:-]+\s*=)")
 _DIRECTION = regex.compile(r"=\S+|(?: [a-z\d.]+){0,2}")  # <speed=1.2>, <deep voice>
 
 
-class Tag(NamedTuple):
+class MarkupTag(NamedTuple):
     name: str  # as written
     attributes: str
     closing: bool

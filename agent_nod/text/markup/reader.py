@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import regex
 from markdown_it import MarkdownIt
 
-from agent_nod.text import tags
-from agent_nod.text.actions import is_action, is_direction, is_noise
-from agent_nod.text.layout import Layout
 from agent_nod.text.lexicon import Lexicon
-from agent_nod.text.tags import Tag
+from agent_nod.text.markup import tags
+from agent_nod.text.markup.actions import is_action, is_direction, is_noise
+from agent_nod.text.markup.layout import Layout
+from agent_nod.text.markup.tags import MarkupTag
 from agent_nod.text.tokens import Direction, Token
 from agent_nod_bridge.timings.words import is_stage_tag
 
@@ -175,14 +175,14 @@ class MarkupReader:
         elif not match["name"]:
             return self._silence(match)
         else:
-            tag = Tag(match["name"], match["attributes"], bool(match["closing"]))
+            tag = MarkupTag(match["name"], match["attributes"], bool(match["closing"]))
             word, clause = self._layout.last_character, self._layout.last_word[-1:]
             if not tag.is_markup(inside_word=word.isalnum(), inside_clause=clause.isalnum()):
                 return None
             self._tag(tag)
         return match.end()
 
-    def _tag(self, tag: Tag) -> None:
+    def _tag(self, tag: MarkupTag) -> None:
         name, layout = tag.name.lower(), self._layout
         if name in tags.BLOCKS:
             layout.end_sentence()

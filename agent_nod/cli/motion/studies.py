@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import msgspec
 from typer import Argument, Exit, Option
 
-from agent_nod.cli import motion_options as shared
+from agent_nod.cli.motion import options as shared
 from agent_nod.cli.options import Force
 from agent_nod.files import printable
 from agent_nod_bridge import InputError

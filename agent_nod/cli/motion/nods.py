@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import msgspec
 from typer import Exit, Option
 
-from agent_nod.cli import motion_options as shared
+from agent_nod.cli.motion import options as shared
 from agent_nod.cli.options import Force, HeadTiers, NodLabels
 from agent_nod.cli.render import columns
 from agent_nod.files import file_name, files_in, printable

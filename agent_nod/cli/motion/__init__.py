@@ -1,0 +1,1 @@
+"""`agent-nod motion`: head motion from video."""

@@ -1,0 +1,1 @@
+"""Finds what is spoken in plain text, Markdown, SSML and HTML."""
