@@ -6,6 +6,7 @@ its shape, since real nods ride on other motion.
 """
 
 from typing import Literal
+from warnings import catch_warnings
 
 import numpy as np
 from msgspec import Struct
@@ -124,7 +125,10 @@ def _turning_points(position: FloatArray, least: float) -> FloatArray:
     samples at which it starts and ends."""
     smooth, rows = gaussian_filter1d(position, 0.03 * FPS, mode="nearest"), []
     for sign in (1, -1):
-        at, peak = find_peaks(sign * smooth, prominence=least, width=(0, 0.65 * FPS), wlen=2 * FPS)
+        with catch_warnings(action="ignore", category=RuntimeWarning):  # of each long, flat peak
+            at, peak = find_peaks(
+                sign * smooth, prominence=least, width=(0, 0.65 * FPS), wlen=2 * FPS
+            )
         edges = 2 * peak["left_ips"] - at, 2 * peak["right_ips"] - at
         rows.append(np.column_stack([at, sign * peak["prominences"], peak["widths"], *edges]))
     turns = np.vstack(rows)

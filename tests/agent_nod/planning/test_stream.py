@@ -69,7 +69,8 @@ def test_text_cut_anywhere_gives_the_plan_of_the_whole(planner, text, options, d
 def test_a_timed_sign_waits_for_its_text(planner):
     text, words = "Yes, & more.", timed("yes & more")
     chunks = [{"text": text[:5]}, {"words": words}, {"text": text[5:]}]
-    assert streamed(planner.stream(timed=True), chunks) == planner.plan(text, words=words)
+    whole = planner.plan(text, words=words, explain=True)
+    assert streamed(planner.stream(timed=True, explain=True), chunks) == whole
 
 
 @settings(max_examples=200)
