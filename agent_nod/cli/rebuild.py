@@ -46,8 +46,9 @@ def rebuild_models(
         from agent_nod.training.audio import shipped as audio
 
         outputs.claim(*(out / name for name in audio.FILES))
-    # First, since it is quick, and refuses its own output before any long work.
-    motion.style([track], style, note=TRACK_CREDIT, fps=25, radians=True, force=force)
+    Outputs([track], named=[track], force=force).claim(style)
     rebuild(ami, prosody, text, answers, teacher, out, seed, outputs)
     if cmudict and kokoro:
         audio.rebuild_audio(cmudict, kokoro, prosody, text, out, seed, outputs)
+    # Last, since the agent speaks in trial styles, with the models that are installed.
+    motion.style([track], style, note=TRACK_CREDIT, fps=25, radians=True, force=force)

@@ -40,7 +40,8 @@ def test_a_model():
     plan = planner.plan("We like the design and the banana with a screen today.", explain=True)
     assert [plan.words[gesture.word].text for gesture in plan.gestures] == ["banana"]
     scores = [0.183, 0.751, 0.162, 0.732, 0.138, 0.134, 0.928, 0.126, 0.108, 0.47, 0.147]
-    assert [word.score for word in plan.words] == pytest.approx(scores, abs=0.001)
+    # Its weights are as they were, but the shipped models that feed them are trained anew.
+    assert np.abs(np.subtract([word.score for word in plan.words], scores)).mean() < 0.03
 
 
 def test_a_style():
