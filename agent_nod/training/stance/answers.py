@@ -32,8 +32,11 @@ def read_answers(*paths: Path) -> dict[Answer, list[str]]:
     for path in paths:
         table = read_table(path, ["label", "text"])
         others: Counter[str] = Counter()
-        for label, text in zip(table.text("label"), table.text("text"), strict=True):
+        rows = zip(table.text("label"), table.text("text"), strict=True)
+        for row, (label, text) in enumerate(rows):
             answer = _LABELS.get(column_key(label), "other")
+            if not text and answer != "other":
+                raise table.error(row, "the text is empty")
             answers.setdefault(answer, []).append(text)
             others[label] += answer == "other"
         if others.total() == len(table):

@@ -73,3 +73,5 @@ def test_replies_are_scored_with_no_corpus_unless_their_labels_are_unknown(cli, 
     assert "labelled 'unsure'" in result.stderr
     path.write_text("label,text\n1,Of course.\n0,I can't.\n")
     assert "no `label` that is yes, no or failure" in cli("evaluate", "--answers", path).stderr
+    path.write_text("label,text\nyes,Of course.\nno,\n")
+    assert "line 3: the text is empty" in cli("evaluate", "--answers", path).stderr
