@@ -1,7 +1,9 @@
 """The server's two sockets, and who may reach them."""
 
 import errno
+import os
 import socket as plain
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
@@ -63,6 +65,8 @@ class Sockets:
         while milliseconds and self._prompt and perf_counter() < soon:
             if ready := zmq.zmq_poll(self._watched, 0):
                 return ready
+            if sys.platform != "win32":
+                os.sched_yield()  # the client, or ZeroMQ's own thread, may need this core
         ready = zmq.zmq_poll(self._watched, milliseconds)
         self._prompt = perf_counter() < soon
         return ready
