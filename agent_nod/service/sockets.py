@@ -21,6 +21,7 @@ QUEUED_REPLIES = 20_000  # per client; beyond these, ZeroMQ drops them
 QUEUED_EVENTS = 5_000  # per subscriber
 STALLED_MILLISECONDS = 10_000  # a peer that takes no data for this long is disconnected
 PROMPT_SECONDS = 0.0004  # a client that waits for each reply sends its next request within this
+PROMPT_IN_A_ROW = 3  # fewer happen by chance among many agents
 
 
 class Sockets:
@@ -57,18 +58,20 @@ class Sockets:
                 reason = error.strerror.partition(" (")[0] if error.strerror else error
                 raise InputError(f"cannot bind {endpoint}: {reason}") from None
         self._watched = [(self.requests, int(zmq.POLLIN)), (self.events, int(zmq.POLLIN))]
-        self._prompt = False  # whether the last message came promptly
+        self._prompt = 0  # messages in a row that were waited for, but not for long
 
     def readable(self, milliseconds: int) -> Sequence[tuple[object, int]]:
         """Wait for a message. Waking is slow, so it does not sleep while they come promptly."""
+        if (ready := zmq.zmq_poll(self._watched, 0)) or not milliseconds:
+            return ready
         soon = perf_counter() + PROMPT_SECONDS
-        while milliseconds and self._prompt and perf_counter() < soon:
+        while self._prompt >= PROMPT_IN_A_ROW and perf_counter() < soon:
             if ready := zmq.zmq_poll(self._watched, 0):
                 return ready
             if sys.platform != "win32":
                 os.sched_yield()  # the client, or ZeroMQ's own thread, may need this core
         ready = zmq.zmq_poll(self._watched, milliseconds)
-        self._prompt = perf_counter() < soon
+        self._prompt = self._prompt + 1 if perf_counter() < soon else 0
         return ready
 
     def close(self) -> None:
