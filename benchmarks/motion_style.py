@@ -41,7 +41,7 @@ def report(path, text, folder):
 
 if __name__ == "__main__":
     words = Path(sys.argv[1]).read_text(encoding="utf-8").split()[-WORDS:]
-    print("| Input | Seconds | The person: pitch, yaw, roll | The agent over that |")
+    print("| Input | Seconds | The person: pitch, yaw, roll | The agent, as a multiple |")
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[2:]:
             report(Path(name), " ".join(words), Path(scratch))

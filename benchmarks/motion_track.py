@@ -31,7 +31,7 @@ def timed(work, repeats):
 
 def decode(video):
     with av.open(str(video)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         return [(frame.height, frame.width) for frame in container.decode(video=0)]
 
 

@@ -98,7 +98,7 @@ def _values(table: Table, layout: Layout, radians: bool) -> FloatArray:
 
 
 def _refuse_radians(table: Table, angles: FloatArray) -> None:
-    """Read as degrees, radians would pass for a head that never nods by even one."""
+    """Read as degrees, radians would pass for a head that never nods."""
     if len(angles) < 3 or np.abs(angles).max() > np.pi / 2:
         return
     # A still head's track is a tracker's jitter, which changes in full from frame to frame.
