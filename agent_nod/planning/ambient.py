@@ -77,7 +77,7 @@ class AmbientMotion:
         self._take(start, (pitch - c.OPENING_LIFT * up, yaw, roll))
         up, across, over = self._beats
         across = math.copysign(across, draw() - 0.5)
-        self._slant = [(0.6 + 0.5 * draw()) * up, across, 2 * (draw() - 0.5) * over]
+        self._slant = [(0.7 + 0.3 * draw()) * up, across, 2 * (draw() - 0.5) * over]
 
     def _away(self) -> float:
         """A number with a standard deviation of 1 that is seldom near 0, so a change shows."""
@@ -119,7 +119,8 @@ class AmbientMotion:
         seconds = quickest + (slowest - quickest) * draw()
         start = peak - seconds if peak - seconds > earliest else earliest
         size = (0.3 + 0.7 * stress) * (0.45 + 0.75 * draw())
-        pitch, yaw, roll = size * pitch, size * yaw * 2.0 * draw(), size * roll
+        # Beats that go further aside than down would add up to a shake.
+        pitch, yaw, roll = size * pitch, size * yaw * (0.6 + 0.6 * draw()), size * roll
         self._move(start, seconds, self._pitch + pitch, self._yaw + yaw, self._roll + roll)
         self._drift(start + seconds - 0.03, c.RECOVERY * seconds * (0.7 + 0.6 * draw()))
         self._beaten = peak
