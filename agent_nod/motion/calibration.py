@@ -22,10 +22,8 @@ FPS = 25
 BANDS = (0.3, 4.0), (0.1, 0.3), (0.3, 1.0), (1.0, 4.0)  # hertz: the one to match, then finer ones
 WEIGHTS = np.array([3, 0.4, 1, 1])  # of each; a short clip says little of the slowest
 HOLDS = (0.7, 1.2, 2.0, 3.5)
-# Postures and beats on each axis. Larger beats from side to side would read as shakes.
-LARGEST = np.array(
-    [[c.LARGEST_POSTURE, c.WIDEST_YAW, c.LARGEST_POSTURE], [c.LARGEST_BEAT, 5.0, c.LARGEST_BEAT]]
-)
+# Postures and beats on each axis.
+LARGEST = np.array([[c.LARGEST_POSTURE, c.WIDEST_YAW, c.LARGEST_POSTURE], [c.LARGEST_BEAT] * 3])
 LEAST_SHARE = 0.3  # of postures or beats, beside their usual proportion, so that neither is lost
 
 
