@@ -17,8 +17,6 @@ IntArray = NDArray[np.integer[Any]]
 BoolArray = NDArray[np.bool_]
 Image = NDArray[np.uint8]  # (height, width) grey levels
 
-FLOAT = np.dtype(np.float32)
-
 T = TypeVar("T")
 
 

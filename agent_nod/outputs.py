@@ -21,6 +21,7 @@ from agent_nod_bridge import InputError
 log = logging.getLogger(__name__)
 
 RECEIPTS = ".agent-nod"
+OUR_TIER = "(agent-nod)"  # ends the name of a tier that `train` and `--against` must pass over
 SAMPLE = 2**20  # bytes from each end of an input, and from its middle, that identify it
 
 

@@ -8,7 +8,7 @@ import typer
 from agent_nod.cli import demo, evaluate, plan, rebuild, serve, train
 from agent_nod.cli.motion import commands as motion
 from agent_nod_bridge.cli import commands as bridge
-from agent_nod_bridge.cli.running import BRIDGE_EXTRAS, run
+from agent_nod_bridge.cli.running import BRIDGE_EXTRAS, new_app, run
 
 EXTRA_BY_MODULE = {
     "matplotlib": "plot",
@@ -20,13 +20,7 @@ EXTRA_BY_MODULE = {
     **BRIDGE_EXTRAS,
 }
 
-app = typer.Typer(
-    help="Make a virtual agent nod like a person.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
+app = new_app("Make a virtual agent nod like a person.")
 for command in (plan.plan, serve.serve, demo.demo, serve.keys, train.train, evaluate.evaluate):
     app.command()(command)
 app.command()(serve.ping)

@@ -34,6 +34,7 @@ def rebuild_models(
 
     See models/README.md.
     """
+    from agent_nod.motion.inputs import outputs_from
     from agent_nod.training.corpora.sources import corpus_files
     from agent_nod.training.shipped import FILES, rebuild
 
@@ -46,7 +47,7 @@ def rebuild_models(
         from agent_nod.training.audio import shipped as audio
 
         outputs.claim(*(out / name for name in audio.FILES))
-    Outputs([track], named=[track], force=force).claim(style)
+    outputs_from([track], [track], [], force).claim(style)
     rebuild(ami, prosody, text, answers, teacher, out, seed, outputs)
     if cmudict and kokoro:
         audio.rebuild_audio(cmudict, kokoro, prosody, text, out, seed, outputs)

@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, indent, parse
 
 from agent_nod.files import printable
 from agent_nod.motion.inputs import VIDEO_SUFFIXES
+from agent_nod.outputs import OUR_TIER
 from agent_nod_bridge import InputError
 
 Interval = tuple[float, float, str]  # start and end in seconds, and the text
@@ -23,7 +24,7 @@ SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
-OURS = " (agent-nod)"  # ends the name of a tier that `train` and `--against` must pass over
+_ENDING = f" {OUR_TIER}"
 ONE_TO_ONE = "Symbolic_Association"
 _ORDER = (
     "LICENSE",
@@ -81,12 +82,12 @@ class ElanDocument:
 
         ELAN allows no overlap, so intervals that do meet halfway.
         """
-        tier, names = self._tier(name, OURS * self._is_copy, "motion"), []
+        tier, names = self._tier(name, _ENDING * self._is_copy, "motion"), []
         for start, end, text in _side_by_side(intervals):
             slots = {"TIME_SLOT_REF1": self._slot(start), "TIME_SLOT_REF2": self._slot(end)}
             names.append(self._annotate(tier, "ALIGNABLE_ANNOTATION", text, slots))
         for detail, texts in details.items():
-            child = self._tier(f"{name} {detail}", OURS, "motion detail", tier)
+            child = self._tier(f"{name} {detail}", _ENDING, "motion detail", tier)
             for parent, text in zip(names, texts, strict=True):
                 self._annotate(child, "REF_ANNOTATION", text, {"ANNOTATION_REF": parent})
 
@@ -102,7 +103,7 @@ class ElanDocument:
     def _tier(self, name: str, ending: str, kind: str, parent: Element | None = None) -> Element:
         taken = {tier.get("TIER_ID") for tier in self._root.iter("TIER")}
         names = (f"{name}{f' {n}' * (n > 1)}{ending}" for n in count(1))
-        kind += OURS
+        kind += _ENDING
         tier = self._add("TIER", "TIER_ID", next(each for each in names if each not in taken))
         tier.set("LINGUISTIC_TYPE_REF", kind)
         described = self._add("LINGUISTIC_TYPE", "LINGUISTIC_TYPE_ID", kind)

@@ -44,7 +44,7 @@ class Lexicon:
         word, language = unicodedata.normalize("NFC", word), self.language
         before, core, after = ("", word, "") if word.isalnum() else _split_punctuation(word)
         lower = core.lower()
-        mark, closes = self._punctuation(core, after) if after else ("", "no")
+        mark, closes = self._punctuation(core, after)
         norm, first = language.normalise(core, lower)
         sign = before[-1] if before and before[-1] in "$£€" else ""
         syllables, seconds, stress = language.measure(sign + core + "%" * (after[:1] == "%"))
@@ -72,6 +72,8 @@ class Lexicon:
 
     def _punctuation(self, core: str, after: str) -> tuple[str, Closes]:
         """Return the mark that follows a word, and whether it closes the sentence."""
+        if not after:
+            return "", "no"
         if (mark := _mark(after)) == "-":
             return mark, "maybe" if "." in after or "…" in after else "no"
         if after != ".":

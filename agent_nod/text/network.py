@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from agent_nod.arrays import FLOAT, FloatArray, load_arrays, packed, save_arrays, unpacked
+from agent_nod.arrays import FloatArray, load_arrays, packed, save_arrays, unpacked
 from agent_nod.cache import cached
 from agent_nod.languages.lexeme import Features
 
@@ -16,7 +16,8 @@ REACH = 2  # a word's window holds this many neighbours on either side
 WINDOW = 2 * REACH + 1
 
 EDGE: Features = "edge"  # stands beyond either end of a phrase
-_ZERO = np.zeros((), FLOAT)  # NumPy takes a microsecond to convert a plain 0
+_FLOAT = np.dtype(np.float32)
+_ZERO = np.zeros((), _FLOAT)  # NumPy takes a microsecond to convert a plain 0
 
 
 @dataclass
@@ -35,16 +36,14 @@ class Network:
 
     def scores(self, features: Iterable[str]) -> FloatArray:
         """Return (labels,) logits. A feature that the network does not know counts for nothing."""
-        rows, table = self._rows
-        hidden = np.add.reduce(table.take([0, *filter(None, map(rows.get, features))], 0))
+        known = [row for row in map(self._rows.get, features) if row is not None]
+        hidden = np.add.reduce(self.embedding.take(known, 0)) + self.bias
         logits: FloatArray = np.maximum(hidden, _ZERO).dot(self.output) + self.output_bias
         return logits
 
     @cached_property
-    def _rows(self) -> tuple[dict[str, int], FloatArray]:
-        """Each feature's row in a table whose first is the bias."""
-        rows = {feature: row for row, feature in enumerate(self.features, 1)}
-        return rows, np.vstack([self.bias, self.embedding])
+    def _rows(self) -> dict[str, int]:
+        return {feature: row for row, feature in enumerate(self.features)}
 
     def save(self, path: Path) -> None:
         save_arrays(
@@ -113,7 +112,7 @@ class WindowNetwork:
         """Return (words, labels) logits, with the networks' labels one after another."""
         shares = b"".join([self._edge, *map(self._shares, words), self._edge])
         # A view in which [slot, word] is the share of the neighbour that stands at that slot.
-        view = np.ndarray((WINDOW, len(words), len(self._output)), FLOAT, shares, 0, self._strides)
+        view = np.ndarray((WINDOW, len(words), len(self._output)), _FLOAT, shares, 0, self._strides)
         logits: FloatArray = np.maximum(np.add.reduce(view), _ZERO).dot(self._output)
         return logits
 

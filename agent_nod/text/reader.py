@@ -21,7 +21,7 @@ class PhraseReader:
         self._lexicon = lexicon
         self._aligner = Aligner() if timed else None
         self._markup: MarkupReader | None = None  # until there is text
-        self._marker = PhraseMarker(lexicon, keep_silent=timed)
+        self._marker = PhraseMarker(lexicon, keep_silent=True)
         self._cutter = PhraseCutter(lexicon.language)
         self._before_text: list[TimedWord] = []
         self._sent_before_text = 0
@@ -85,13 +85,10 @@ class PhraseReader:
 
     def _start_text(self) -> MarkupReader:
         """Timed words that ran ahead of the text are paired with it again from the start."""
-        if self._aligner:
-            self._marker, self._cutter = (
-                PhraseMarker(self._lexicon),
-                PhraseCutter(self._lexicon.language),
-            )
+        self._marker = PhraseMarker(self._lexicon)
+        if self._aligner and self._before_text:
             self._aligner.timed += self._as_tokens(self._before_text)
-            self._before_text = []
+            self._before_text, self._cutter = [], PhraseCutter(self._lexicon.language)
         return MarkupReader(self._lexicon)
 
     def _pair(self, aligner: Aligner, *, closed: bool) -> Iterator[TimedSpan]:

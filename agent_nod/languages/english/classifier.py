@@ -38,13 +38,14 @@ def places_of(lexemes: Sequence[Lexeme]) -> list[Place]:
         places.append((norm, mark, "title" if lexeme.capital and places else scope))
         if mark or norm == "but":
             scope = ""
-        elif not scope and (norm in _CONDITIONS or norm in NEGATIONS or " " in norm):
-            scope = "if" if norm in _CONDITIONS else "not" * negates(norm)
+        elif not scope:
+            scope = scope_after(norm)
     return places
 
 
-def negates(norms: str) -> bool:
-    return not NEGATIONS.isdisjoint(norms.split())
+@cached
+def scope_after(norm: str) -> str:
+    return "if" if norm in _CONDITIONS else "not" * (not NEGATIONS.isdisjoint(norm.split()))
 
 
 def features_of(place: Place) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent_nod.languages.english.classifier import NEGATIONS, Classifier, negates
+from agent_nod.languages.english.classifier import NEGATIONS, Classifier, scope_after
 from agent_nod.languages.language import Opener, Remark, Stance
 from agent_nod.languages.lexeme import Lexeme
 
@@ -117,14 +117,11 @@ def _acknowledgements(lexemes: Sequence[Lexeme], words: frozenset[str]) -> froze
 
 
 def _near_negations(lexemes: Sequence[Lexeme]) -> frozenset[int]:
-    norms = [lexeme.norm for lexeme in lexemes]
-    if "no" not in norms and not negates(" ".join(norms)):
-        return frozenset()
-    if norms[0] == "no":  # which may be Spanish or Italian, and all that we understand
+    if lexemes[0].norm == "no":  # which may be Spanish or Italian, and all that we understand
         return frozenset(range(len(lexemes)))
     near: set[int] = set()
-    for index, norm in enumerate(norms):
-        if norm == "no" or negates(norm):
+    for index, lexeme in enumerate(lexemes):
+        if lexeme.norm == "no" or scope_after(lexeme.norm) == "not":
             first = last = index
             while first > max(index - BEFORE_NEGATION, 0) and not lexemes[first - 1].mark:
                 first -= 1

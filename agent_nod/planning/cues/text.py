@@ -6,7 +6,6 @@ timed. Each is then timed with its own word, and no nod waits for the rest of it
 
 from collections.abc import Iterator
 from itertools import groupby
-from operator import attrgetter
 
 from agent_nod.languages.language import Stance
 from agent_nod.planning import constants as c
@@ -19,7 +18,6 @@ from agent_nod_bridge import Word
 from agent_nod_bridge.protocol.plan import Function
 
 _NEUTRAL = Stance()
-_emphasised = attrgetter("emphasised")
 
 
 class PhraseCues:
@@ -54,10 +52,9 @@ class PhraseCues:
             yield self._cue(self._yes, ALWAYS, "agree")
         if stance.refusal is not None:
             yield self._cue(stance.refusal, ALWAYS, "negate")
-        if any(map(_emphasised, self.phrase.tokens)):
-            for word in self._best_of_marked_runs():
-                if word not in stance.negative:
-                    yield self._cue(word, c.MARKED_PRIORITY)
+        for word in self._best_of_marked_runs():
+            if word not in stance.negative:
+                yield self._cue(word, c.MARKED_PRIORITY)
         for word in sorted(stance.agreeing - stance.negative):
             answering = word == 0 and lexemes[0].mark  # "Okay, ..."
             if answering or self._scorer.is_likely(logits[word]):
@@ -91,15 +88,6 @@ class PhraseCues:
             time = span.starts[word] + share * (span.ends[word] - span.starts[word])
         else:
             time = span.strokes[word]
-        # The gesture is over before any word that is to be still, or that it would contradict.
-        free = cue.function == "negate" or place in self._directed
-        negative, until = () if free else self._stance.negative, phrase.ends[-1] + c.OVERHANG
-        for ahead in range(place + 1, len(phrase.tokens)):
-            if phrase.tokens[ahead].direction == "still" or (
-                ahead in negative and ahead > place + 1
-            ):
-                until = phrase.starts[ahead]
-                break
         # Longer, more stressed and exclaimed words get more, and no two get quite the same.
         strength = (
             0.55 * variation(token.lexeme.norm, self._seed + first_word + word + int(time)) - 0.15
@@ -110,7 +98,7 @@ class PhraseCues:
         if place == self._stance.courtesy and cue.priority != ALWAYS:
             strength *= c.COURTESY_STRENGTH
         confidence = 1.0 if cue.priority == ALWAYS else probability(self._logits[place])
-        room = min(cue.room, until - cue.time)
+        room = min(cue.room, self._deadline(place, cue.function) - cue.time)
         return Cue(time, cue.function, cue.priority, first_word + word, strength, confidence, room)
 
     def accents(self, span: TimedSpan) -> list[Accent]:
@@ -141,6 +129,16 @@ class PhraseCues:
                 hmm=round(self._ratios[place], 6),
                 score=round(probability(self._logits[place]), 4),
             )
+
+    def _deadline(self, word: int, function: Function) -> float:
+        """A gesture is over before any word that is to be still, or that it would contradict."""
+        phrase = self.phrase
+        negative = () if function == "negate" or word in self._directed else self._stance.negative
+        for ahead in range(word + 1, len(phrase.tokens)):
+            contradicted = ahead in negative and ahead > word + 1
+            if contradicted or phrase.tokens[ahead].direction == "still":
+                return phrase.starts[ahead]
+        return phrase.ends[-1] + c.OVERHANG
 
     def _may_nod(self, word: int) -> bool:
         lexeme = self.phrase.lexemes[word]

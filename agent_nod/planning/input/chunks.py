@@ -81,11 +81,12 @@ class ChunkReader:
         ending = chunk.final or chunk.flush
         if text is not None:
             self._written, self._has_text = self._written + len(text), True
-            last = max(len(text) - STEP_CHARACTERS, 0)
-            for start in range(0, last, STEP_CHARACTERS):
-                yield from reader.add_text(text[start : min(start + STEP_CHARACTERS, last)])
+            steps = [text[at : at + STEP_CHARACTERS] for at in range(0, len(text), STEP_CHARACTERS)]
+            *earlier, last = steps or [""]
+            for step in earlier:
+                yield from reader.add_text(step)
                 yield None
-            yield from reader.add_text(text[last:], flush=ending)
+            yield from reader.add_text(last, flush=ending)
         if words:
             yield from self._add_words(reader, words)
         if ending and text is None:

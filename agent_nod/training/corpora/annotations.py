@@ -8,10 +8,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from agent_nod.files import files_in
+from agent_nod.outputs import OUR_TIER
 from agent_nod.tables import WORKBOOK_SUFFIXES, NoHeaderError
 from agent_nod.training.corpora.corpus import Corpus, HeadGesture, Recording, Span, choose_series
 from agent_nod.training.corpora.layouts import read_layout
-from agent_nod.training.corpora.roles import DETECTED, Role, TierNames, assign_roles, name_key
+from agent_nod.training.corpora.roles import Role, TierNames, assign_roles, name_key
 from agent_nod.training.corpora.tiers import Annotation, read_eaf, read_textgrid
 from agent_nod_bridge import InputError, TimedWord
 
@@ -123,7 +124,7 @@ def _distinct(annotations: list[Annotation]) -> list[Annotation]:
 
 def _is_label_of_nod(annotation: Annotation, nod_labels: Sequence[str]) -> bool:
     """Unlike a sentence that has the word in it, or what `motion nods` wrote."""
-    is_label = len(annotation.value.split()) < 4 and not annotation.tier.endswith(DETECTED)
+    is_label = len(annotation.value.split()) < 4 and not annotation.tier.endswith(OUR_TIER)
     return is_label and _gesture(annotation, nod_labels).form == "nod"
 
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from agent_nod.outputs import OUR_TIER
 from agent_nod_bridge import InputError
 
 Role = Literal["words", "head"]
 Tier = tuple[str, str, str]  # its recording, its participant or "", and its name
 
 NOBODY = "speaker"
-DETECTED = "(agent-nod)"  # ends the names of tiers that `motion nods` added
 _USUAL_NAMES: dict[Role, re.Pattern[str]] = {
     "head": re.compile(r"head[\s_-]?(gestures?|movements?|nods?)?|nods?|gestures?|movements?"),
     "words": re.compile(r"words?|transcript(ion)?s?|speech|utterances?|tokens?|text"),
@@ -82,7 +82,7 @@ def _usual_name(name: str) -> tuple[Role, str] | None:
     """Return the role that a name has a word for, and the rest of the name."""
     name = name_key(name)
     for role, pattern in _USUAL_NAMES.items():
-        if (word := pattern.search(name)) and not name.endswith(DETECTED):
+        if (word := pattern.search(name)) and not name.endswith(OUR_TIER):
             return role, (name[: word.start()] + name[word.end() :]).strip(" _-@.()")
     return None
 

@@ -4,7 +4,6 @@ import logging
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
 from typer import Option
 
 from agent_nod_bridge import InputError
@@ -12,13 +11,7 @@ from agent_nod_bridge.cli import running
 from agent_nod_bridge.messages import DEFAULT_EVENTS, DEFAULT_SERVER
 
 log = logging.getLogger(__name__)
-app = typer.Typer(
-    help="Connect the service to an animation engine.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
+app = running.new_app("Connect the service to an animation engine.")
 
 WEB_PORT = 5872
 

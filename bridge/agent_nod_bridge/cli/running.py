@@ -21,6 +21,17 @@ BRIDGE_EXTRAS = {
 }
 
 
+def new_app(summary: str) -> typer.Typer:
+    """A program with plain help, which leaves errors to `run`."""
+    return typer.Typer(
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
 def run(app: typer.Typer, name: str, folder: str, extra_by_module: Mapping[str, str]) -> None:
     """`folder` is what pip installs this command's extras from."""
     # Whatever Windows' code page is, pipes carry UTF-8.
