@@ -12,7 +12,7 @@ from agent_nod_bridge import Curve
 from agent_nod_bridge.animation.idle import LOOKS, IdleMotion
 
 FPS, REPLIES = 50, 60
-TUNING_TURNS = 3_000  # the assistant turns on which the constants were set
+TUNING_TURNS = 4_500  # the assistant turns on which the constants were set
 PICTURED = (
     "Yes, that is a good plan. When I first moved to the city, I spent my weekends walking along "
     "the river, and the quiet streets behind the market became my favourite place to think. Have "
